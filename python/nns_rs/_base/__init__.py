@@ -1,0 +1,1 @@
+"""What all families share: input conversion, results, plots and settings."""

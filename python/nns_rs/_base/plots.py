@@ -1,0 +1,52 @@
+"""What every `plot` method shares."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nns_rs._base.extras import require
+from nns_rs._base.types import FloatArray, Names
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_TICKS = 40
+_MOST_ANNOTATED = 10
+
+
+def literal(label: object) -> str:
+    """A user's name for something, escaped so that Matplotlib draws it as it stands."""
+    # A legend skips labels that begin with an underscore, unless a zero-width space comes first.
+    text = str(label).replace("$", r"\$")
+    return f"\u200b{text}" if text.startswith("_") else text
+
+
+def column_labels(names: Names, count: int) -> list[str]:
+    """Escaped column names, or x0, x1, … where there are none."""
+    return [literal(name) for name in names] if names else [f"x{column}" for column in range(count)]
+
+
+def prepare_axes(ax: "Axes | None", *, x: object, y: object, title: object = "") -> "Axes":
+    """The axes to draw on, new unless given, with their labels set."""
+    if ax is None:
+        ax = require("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
+    ax.set(xlabel=literal(x), ylabel=literal(y), title=literal(title))
+    return ax
+
+
+def heat_map(ax: "Axes", matrix: FloatArray, names: Names, *, limits: Sequence[float], label: str) -> "Axes":
+    """Draws a square matrix with a row and a column for each variable. Limits about 0 get diverging colours."""
+    low, high = limits
+    image = ax.imshow(matrix, vmin=low, vmax=high, cmap="RdBu_r" if low < 0 else "Blues")
+    ax.figure.colorbar(image, ax=ax, label=literal(label))
+    count = len(matrix)
+    ticks = range(0, count, -(-count // _MOST_TICKS))
+    labels = column_labels(names, count)[:: ticks.step]
+    ax.set_xticks(ticks, labels, rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_yticks(ticks, labels)
+    if count <= _MOST_ANNOTATED:
+        for (row, column), value in np.ndenumerate(matrix):
+            colour = "white" if abs(value) > 0.6 * high else "black"
+            ax.text(column, row, f"{value:.2g}", ha="center", va="center", color=colour, fontsize="small")
+    return ax

@@ -1,0 +1,1 @@
+"""Partial moments and descriptive statistics."""

@@ -1,0 +1,17 @@
+//! Nonlinear, nonparametric statistics.
+//!
+//! Each module is a family of methods. Functions take slices and [`ndarray`] views, check them once, and
+//! return a [`Result`]. Options are structs with a `Default`. Large jobs run on the caller's rayon pool, and
+//! give the same bits on any number of threads.
+
+#![allow(dead_code)] // FOUNDATION
+
+pub mod moments;
+mod numeric;
+#[cfg(feature = "python")]
+mod python;
+mod runtime;
+
+pub use ndarray;
+pub use numeric::monte_carlo::Alternative;
+pub use runtime::{Columns, Error, FORMAT_VERSION, NanPolicy, Progress, Result, Stored, Table, supervise};

@@ -1,0 +1,14 @@
+//! Numerical building blocks that the families share. They trust their input: checks belong to the callers.
+
+pub(crate) mod distributions;
+pub(crate) mod elementary;
+pub(crate) mod matrix_product;
+pub(crate) mod monte_carlo;
+pub(crate) mod quantile;
+pub(crate) mod random;
+pub(crate) mod ranks;
+pub(crate) mod scalar_search;
+pub(crate) mod scale;
+pub(crate) mod simd;
+pub(crate) mod sort;
+pub(crate) mod sum;

@@ -1,0 +1,39 @@
+//! Quantiles by linear interpolation at position (n − 1)·p, counted from 0, as in NumPy.
+
+use super::sort::select;
+use super::sum::min_max;
+
+/// The point a `share` of the way from `a` to `b`: exact at both ends, and safe from overflow.
+#[inline(always)]
+pub(crate) fn interpolate(a: f64, b: f64, share: f64) -> f64 {
+    let gap = b - a;
+    if !gap.is_finite() {
+        a * (1.0 - share) + b * share
+    } else if share < 0.5 {
+        a + gap * share
+    } else {
+        b - gap * (1.0 - share)
+    }
+}
+
+/// The rank at or below a quantile of `count` values, and the share of the way to the next rank.
+#[inline(always)]
+pub(crate) fn position(count: usize, probability: f64) -> (usize, f64) {
+    let position = (count - 1) as f64 * probability;
+    let rank = position as usize;
+    (rank, position - rank as f64)
+}
+
+/// A quantile of sorted values.
+#[inline]
+pub(crate) fn of_sorted(sorted: &[f64], probability: f64) -> f64 {
+    let (rank, share) = position(sorted.len(), probability);
+    if share == 0.0 { sorted[rank] } else { interpolate(sorted[rank], sorted[rank + 1], share) }
+}
+
+/// A quantile in O(n). It reorders the values.
+pub(crate) fn by_selection(values: &mut [f64], probability: f64) -> f64 {
+    let (rank, share) = position(values.len(), probability);
+    let below = select(values, rank);
+    if share == 0.0 { below } else { interpolate(below, min_max(&values[rank + 1..]).0, share) }
+}

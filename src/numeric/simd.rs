@@ -1,0 +1,105 @@
+//! Vector code chosen at run time.
+//!
+//! Kernels are plain loops over fixed-size arrays, which the compiler vectorises once for each instruction
+//! set. They must be inlined all the way into [`vectorized`], so mark closures and helpers `#[inline(always)]`.
+
+/// The number of independent accumulators in a reduction: enough to hide the latency of an addition.
+pub(crate) const LANES: usize = 32;
+
+/// Runs `kernel` compiled for the best instruction set that this processor has.
+#[inline(always)]
+pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(kernel)
+}
+
+/// The smaller of two numbers, as one instruction. It is `b` if either is NaN.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// The larger of two numbers, as one instruction. It is `b` if either is NaN.
+#[inline(always)]
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// Reduces `K` terms of each row of `N` equally long columns, in one vectorised pass.
+///
+/// `combine(k, a, b)` joins two values of term k, and `start[k]` must be neutral for it.
+#[inline(always)]
+pub(crate) fn reduce<const N: usize, const K: usize>(
+    columns: [&[f64]; N],
+    start: [f64; K],
+    terms: impl Fn([f64; N]) -> [f64; K],
+    combine: impl Fn(usize, f64, f64) -> f64,
+) -> [f64; K] {
+    vectorized(
+        #[inline(always)]
+        || {
+            // Many terms would not fit in the registers at full width, and need no more to hide latency.
+            match K {
+                1 => reduce_lanes::<N, K, LANES>(columns, start, &terms, &combine),
+                2..=4 => reduce_lanes::<N, K, 16>(columns, start, &terms, &combine),
+                _ => reduce_lanes::<N, K, 8>(columns, start, &terms, &combine),
+            }
+        },
+    )
+}
+
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
+fn reduce_lanes<const N: usize, const K: usize, const L: usize>(
+    columns: [&[f64]; N],
+    start: [f64; K],
+    terms: &impl Fn([f64; N]) -> [f64; K],
+    combine: &impl Fn(usize, f64, f64) -> f64,
+) -> [f64; K] {
+    let length = columns[0].len();
+    let mut totals = start;
+    if length >= L {
+        let mut chunks: [&[[f64; L]]; N] = [&[]; N];
+        let mut lanes = [[0.0; L]; K];
+        for j in 0..N {
+            chunks[j] = &columns[j].as_chunks().0[..length / L];
+        }
+        for k in 0..K {
+            lanes[k] = [start[k]; L];
+        }
+        for chunk in 0..length / L {
+            for lane in 0..L {
+                let mut row = [0.0; N];
+                for j in 0..N {
+                    row[j] = chunks[j][chunk][lane];
+                }
+                let terms = terms(row);
+                for k in 0..K {
+                    lanes[k][lane] = combine(k, lanes[k][lane], terms[k]);
+                }
+            }
+        }
+        // Left in view, the fold below tempts the compiler to vectorise across terms and not across lanes.
+        let mut lanes = std::hint::black_box(lanes);
+        for k in 0..K {
+            let mut width = L / 2;
+            while width > 0 {
+                for lane in 0..width {
+                    lanes[k][lane] = combine(k, lanes[k][lane], lanes[k][lane + width]);
+                }
+                width /= 2;
+            }
+            totals[k] = lanes[k][0];
+        }
+    }
+    for at in length / L * L..length {
+        let mut row = [0.0; N];
+        for j in 0..N {
+            row[j] = columns[j][at];
+        }
+        let terms = terms(row);
+        for k in 0..K {
+            totals[k] = combine(k, totals[k], terms[k]);
+        }
+    }
+    totals
+}

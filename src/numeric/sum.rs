@@ -1,0 +1,117 @@
+//! Accurate sums and means. Their bits depend on the values and their order alone.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+use super::simd::{greater, lesser, reduce};
+
+/// Values summed plainly, in lanes, before the total is compensated.
+const BLOCK: usize = 4096;
+
+/// A running sum that keeps what rounding loses (Knuth's two-sum).
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Compensated {
+    sum: f64,
+    lost: f64,
+}
+
+impl Compensated {
+    #[inline(always)]
+    pub(crate) fn value(self) -> f64 {
+        // After an overflow, what was lost is NaN.
+        if self.sum.is_finite() { self.sum + self.lost } else { self.sum }
+    }
+}
+
+impl AddAssign<f64> for Compensated {
+    #[inline(always)]
+    fn add_assign(&mut self, term: f64) {
+        let sum = self.sum + term;
+        let taken = sum - self.sum;
+        self.lost += (self.sum - (sum - taken)) + (term - taken);
+        self.sum = sum;
+    }
+}
+
+impl AddAssign for Compensated {
+    fn add_assign(&mut self, other: Self) {
+        *self += other.sum;
+        self.lost += other.lost;
+    }
+}
+
+/// The totals of `K` series of partial sums, added in order.
+#[inline(always)]
+pub(crate) fn totals<const K: usize>(parts: impl IntoIterator<Item = [f64; K]>) -> [f64; K] {
+    let mut totals = [Compensated::default(); K];
+    for part in parts {
+        totals.iter_mut().zip(part).for_each(|(total, term)| *total += term);
+    }
+    totals.map(Compensated::value)
+}
+
+/// The sums of `K` terms of each row of `N` equally long columns, in one vectorised pass.
+///
+/// For example `sums([x, y], |[a, b]| [a * b, a.abs()])`. The closure must be free of calls and early exits.
+#[inline(always)]
+pub(crate) fn sums<const N: usize, const K: usize>(
+    columns: [&[f64]; N],
+    terms: impl Fn([f64; N]) -> [f64; K],
+) -> [f64; K] {
+    let length = columns[0].len();
+    totals((0..length).step_by(BLOCK).map(|start| {
+        let block = columns.map(|column| &column[start..length.min(start + BLOCK)]);
+        reduce(block, [0.0; K], &terms, |_, a, b| a + b)
+    }))
+}
+
+pub(crate) fn sum(x: &[f64]) -> f64 {
+    sums([x], |[value]| [value])[0]
+}
+
+pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
+    sums([x, y], |[a, b]| [a * b])[0]
+}
+
+/// The sum divided once by the count: one pass, and exact for whole numbers whose mean is representable.
+pub(crate) fn plain_mean(x: &[f64]) -> f64 {
+    const SHRINK: f64 = 1.0 / (1_u64 << 62) as f64;
+    let count = x.len() as f64;
+    let total = sum(x);
+    if total.is_finite() { total / count } else { sums([x], |[value]| [value * SHRINK])[0] / count / SHRINK }
+}
+
+/// The mean, corrected by a second pass. Equal values give exactly that value.
+pub(crate) fn mean(x: &[f64]) -> f64 {
+    let rough = plain_mean(x);
+    let correction = sums([x], |[value]| [value - rough])[0] / x.len() as f64;
+    if correction.is_finite() { rough + correction } else { rough }
+}
+
+/// Σ(x − centre)².
+pub(crate) fn squares_about(x: &[f64], centre: f64) -> f64 {
+    sums([x], |[value]| [(value - centre) * (value - centre)])[0]
+}
+
+/// The least and the greatest value, passing over NaN; (∞, −∞) if there is none.
+pub(crate) fn min_max(x: &[f64]) -> (f64, f64) {
+    let pick = |term, kept, value| if term == 0 { lesser(value, kept) } else { greater(value, kept) };
+    reduce([x], [f64::INFINITY, f64::NEG_INFINITY], |[value]| [value, value], pick).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn means_are_exact_where_they_can_be() {
+        for n in [1, 3, 50, 4097, 10_001] {
+            assert_eq!(mean(&vec![0.1; n]), 0.1);
+            let ramp: Vec<f64> = (0..n).map(|i| 1e9 + i as f64).collect();
+            assert_eq!(mean(&ramp), 1e9 + (n - 1) as f64 / 2.0);
+            assert_eq!(min_max(&ramp), (1e9, ramp[n - 1]));
+        }
+        assert_eq!(mean(&[1.5e308, 1.5e308]), 1.5e308);
+    }
+}

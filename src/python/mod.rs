@@ -1,0 +1,46 @@
+//! The extension module `nns_rs._core`. It converts arguments, releases the GIL and calls the crate.
+
+mod call;
+mod input;
+mod options;
+mod output;
+mod settings;
+
+mod moments;
+
+use pyo3::prelude::*;
+
+/// What a family's bindings need.
+#[allow(unused_imports)] // FOUNDATION
+mod prelude {
+    pub(super) use pyo3::prelude::*;
+
+    pub(super) use super::call::{Reply, call, call_sized, callback};
+    pub(super) use super::input::{SamplesArg, TableArg, VectorArg};
+    pub(super) use super::options::{FromOption, Options, choice, options};
+    pub(super) use super::output::{ToPython, Tuple, handle, record};
+}
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::moments::moments;
+    #[pymodule_export]
+    use super::settings::settings;
+
+    /// Makes each family importable, which pickle and the stubs rely on.
+    #[pymodule_init]
+    fn register_submodules(core: &Bound<'_, PyModule>) -> PyResult<()> {
+        let loaded = core.py().import("sys")?.getattr("modules")?;
+        for (name, item) in core.dict().iter().filter(|(_, item)| item.is_instance_of::<PyModule>()) {
+            let path = format!("nns_rs._core.{name}");
+            item.setattr("__name__", &path)?;
+            // Nothing here is public, so the stubs need not list every name twice.
+            item.delattr("__all__")?;
+            loaded.set_item(path, item)?;
+        }
+        core.delattr("__all__")
+    }
+}

@@ -1,0 +1,90 @@
+//! Allocation that fails with an error. A failed `Vec` allocation would abort the process.
+//!
+//! Use these wherever a size comes from an option or is a product of sizes.
+
+use bytemuck::Zeroable;
+use ndarray::{Array2, Array3};
+
+use super::{Error, Result};
+
+/// No single array may pass this size (1 TiB), even where the system would promise the memory.
+const MAX_BYTES: u128 = 1 << 40;
+
+fn too_large(bytes: f64) -> Error {
+    let gibibytes = bytes / f64::from(1 << 30);
+    Error::TooLarge(format!("this request needs {gibibytes:.1} GiB of memory, which is not there; ask for less"))
+}
+
+/// The number of elements of an array of `T` of this shape, unless that passes the limit.
+pub(crate) fn elements<T>(shape: &[usize]) -> Result<usize> {
+    let count = shape.iter().fold(1_u128, |product, &side| product.saturating_mul(side as u128));
+    let bytes = count.saturating_mul(size_of::<T>() as u128);
+    usize::try_from(count).ok().filter(|_| bytes <= MAX_BYTES).ok_or_else(|| too_large(bytes as f64))
+}
+
+/// An empty vector with room for `capacity` elements.
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(elements::<T>(&[capacity])?).map_err(|_| too_large((capacity * size_of::<T>()) as f64))?;
+    prefer_huge_pages(&mut vector);
+    Ok(vector)
+}
+
+/// A vector of zeros.
+pub(crate) fn zeros<T: Zeroable>(length: usize) -> Result<Vec<T>> {
+    let mut vector = bytemuck::try_zeroed_vec(elements::<T>(&[length])?)
+        .map_err(|()| too_large((length * size_of::<T>()) as f64))?;
+    prefer_huge_pages(&mut vector);
+    Ok(vector)
+}
+
+/// The items of an iterator of known length.
+pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = with_capacity(items.len())?;
+    vector.extend(items);
+    Ok(vector)
+}
+
+/// A copy of a slice.
+pub(crate) fn copy<T: Copy>(values: &[T]) -> Result<Vec<T>> {
+    collect(values.iter().copied())
+}
+
+/// A row-major matrix of zeros.
+pub(crate) fn matrix<T: Zeroable>(rows: usize, columns: usize) -> Result<Array2<T>> {
+    let values = zeros(elements::<T>(&[rows, columns])?)?;
+    Array2::from_shape_vec((rows, columns), values).map_err(|_| too_large(f64::INFINITY))
+}
+
+/// A row-major array of zeros with three axes.
+pub(crate) fn cube<T: Zeroable>(shape: [usize; 3]) -> Result<Array3<T>> {
+    Array3::from_shape_vec(shape, zeros(elements::<T>(&shape)?)?).map_err(|_| too_large(f64::INFINITY))
+}
+
+/// Faulting a large array in by 4 KiB pages costs more than most passes over it.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages<T>(vector: &mut Vec<T>) {
+    const PAGE: usize = 4096;
+    let bytes = vector.capacity() * size_of::<T>();
+    if bytes >= 4 << 20 {
+        let start = vector.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(PAGE);
+        // SAFETY: the range lies inside the vector's allocation, and the advice changes no contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), bytes - skipped, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_vector: &mut Vec<T>) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn oversized_requests_are_errors() {
+        assert!(matches!(zeros::<f64>(usize::MAX), Err(Error::TooLarge(_))));
+        assert!(matches!(matrix::<f64>(1 << 33, 1 << 33), Err(Error::TooLarge(_))));
+        assert!(matches!(with_capacity::<f64>(1 << 40), Err(Error::TooLarge(_))));
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests of the crate's public interface: a module a family, in one binary to keep linking short.
+
+mod moments;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// Few cases from a fixed seed, so that the laws run quickly and alike everywhere.
+fn seeded() -> Config {
+    Config { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}

@@ -10,8 +10,11 @@ pub mod moments;
 mod numeric;
 #[cfg(feature = "python")]
 mod python;
+pub mod regression;
 mod runtime;
 
 pub use ndarray;
+pub use numeric::encoding::{Categorical, Encoding};
+pub use numeric::interval::Interval;
 pub use numeric::monte_carlo::Alternative;
 pub use runtime::{Columns, Error, FORMAT_VERSION, NanPolicy, Progress, Result, Stored, Table, supervise};

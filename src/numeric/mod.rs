@@ -2,6 +2,9 @@
 
 pub(crate) mod distributions;
 pub(crate) mod elementary;
+pub(crate) mod encoding;
+pub(crate) mod holdout;
+pub(crate) mod interval;
 pub(crate) mod matrix_product;
 pub(crate) mod monte_carlo;
 pub(crate) mod quantile;

@@ -1,7 +1,9 @@
 //! The extension module `nns_rs._core`. It converts arguments, releases the GIL and calls the crate.
 
 mod call;
+mod encoding;
 mod input;
+mod interval;
 mod options;
 mod output;
 mod settings;

@@ -124,6 +124,11 @@ impl<'a> Columns<'a> {
         self.columns.iter().map(|column| &**column)
     }
 
+    /// The samples themselves, each borrowed or owned as it is.
+    pub(crate) fn into_vec(self) -> Vec<Cow<'a, [f64]>> {
+        self.columns
+    }
+
     /// How a message refers to a sample of the argument `name`.
     pub(crate) fn describe(&self, name: &str, column: usize) -> impl Display {
         describe(name, self.names, self.len(), column)

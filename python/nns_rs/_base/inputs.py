@@ -86,13 +86,13 @@ def as_table(data: object, name: str, *, allow_vector: bool = True) -> Table:
         raise ValueError(f"{name} must be {accepted}, but has shape {array.shape}")
     if array.shape[1] == 0:
         raise ValueError(f"{name} needs at least 1 column, but has 0")
-    return Table(array, _column_names(data), False, data)
+    return Table(array, column_names(data), False, data)
 
 
 def as_samples(data: Data | Mapping[Any, Data], name: str) -> Table | Samples:
     """The columns of a table, or the values of a mapping."""
     if isinstance(data, Mapping):
-        return Samples([as_vector(sample, _column(key, name)) for key, sample in data.items()], tuple(data))
+        return Samples([as_vector(sample, describe_column(key, name)) for key, sample in data.items()], tuple(data))
     return as_table(data, name)
 
 
@@ -119,11 +119,13 @@ def check_aligned(**paired: object) -> None:
             raise ValueError(f"{first_name} and {name} have different indexes: align them, or pass arrays")
 
 
-def _column(key: Hashable, name: str) -> str:
+def describe_column(key: Hashable, name: str) -> str:
+    """How a message refers to a named column of the argument `name`."""
     return f"column '{key}' of {name}"
 
 
-def _column_names(data: Any) -> Names:
+def column_names(data: Any) -> Names:
+    """The names of a frame's columns, or None for anything else."""
     if not is_frame(data):
         return None
     if is_pandas(data):
@@ -157,7 +159,7 @@ def _frame_values(frame: Any, name: str) -> NDArray[Any]:
         isinstance(dtype, np.dtype) and dtype.kind in _REAL_KINDS for dtype in set(frame.dtypes.tolist())
     ):
         return np.asarray(frame.to_numpy(dtype=_FLOAT))
-    columns = [as_vector(column, _column(key, name)) for key, column in frame_columns(frame)]
+    columns = [as_vector(column, describe_column(key, name)) for key, column in frame_columns(frame)]
     return np.array(columns).T if columns else np.empty((0, 0))
 
 

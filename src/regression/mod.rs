@@ -1,0 +1,5 @@
+//! Partitions, and NNS regression as a curve, an index or a grid.
+
+mod center;
+
+pub use center::Center;

@@ -1,8 +1,44 @@
 //! Partial moments and descriptive statistics.
+//!
+//! The short functions, such as [`lpm`] and [`co_lpm`], take one sample and one target. [`partial_moments`],
+//! [`pair_moments`] and [`value_at_risk`] are their general forms: for tables, many targets and missing values.
 
 mod center;
+mod degree;
+mod describe;
+mod distribution;
+mod expectile;
 mod histogram;
+mod joint;
+mod matrix;
+mod orthant;
+mod pair;
+mod partial;
+mod rescale;
+mod rolling;
+mod rolling_quantile;
+mod scan;
+mod sides;
+mod streaming;
+mod sweep;
+mod target;
+mod value_at_risk;
 
 pub use center::{CenterOptions, gravity, gravity_columns, mode, mode_columns, modes};
 #[allow(unused_imports)] // FOUNDATION
 pub(crate) use center::{Summary, round_half_up};
+pub use degree::Side;
+pub use describe::{Moments, MomentsOptions, moments, moments_columns};
+pub use distribution::{Distribution, DistributionOptions, cdf, cumulative_hazard, survival};
+#[allow(unused_imports)] // FOUNDATION
+pub(crate) use expectile::Expectiles;
+pub use joint::{JointOptions, Orthant, co_lpm_nd, co_upm_nd, dpm_nd, joint_moments};
+pub use matrix::{MatrixOptions, PartialMomentMatrices, pm_matrix};
+pub use pair::{PairOptions, Quadrant, co_lpm, co_upm, d_lpm, d_upm, pair_moments};
+pub use partial::{PartialOptions, lpm, lpm_ratio, partial_moment, partial_moments, upm, upm_ratio};
+pub use rescale::{RiskNeutralOptions, rescale, rescale_risk_neutral};
+pub use rolling::{RollingOptions, rolling_moment, rolling_value_at_risk};
+pub use sides::Statistic;
+pub use streaming::PartialMoments;
+pub use target::Target;
+pub use value_at_risk::{lpm_var, upm_var, value_at_risk};

@@ -15,3 +15,5 @@ pub(crate) mod scale;
 pub(crate) mod simd;
 pub(crate) mod sort;
 pub(crate) mod sum;
+pub(crate) mod transpose;
+pub(crate) mod window;

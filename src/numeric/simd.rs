@@ -103,3 +103,9 @@ fn reduce_lanes<const N: usize, const K: usize, const L: usize>(
     }
     totals
 }
+
+/// Returns its closure. Only an argument may carry `#[inline(always)]`, so this marks one that is kept in a variable.
+#[inline(always)]
+pub(crate) fn inlined<F>(closure: F) -> F {
+    closure
+}

@@ -17,6 +17,8 @@ pub(crate) struct Compensated {
 }
 
 impl Compensated {
+    pub(crate) const ZERO: Self = Self { sum: 0.0, lost: 0.0 };
+
     #[inline(always)]
     pub(crate) fn value(self) -> f64 {
         // After an overflow, what was lost is NaN.

@@ -22,6 +22,17 @@ pub(crate) fn elements<T>(shape: &[usize]) -> Result<usize> {
     usize::try_from(count).ok().filter(|_| bytes <= MAX_BYTES).ok_or_else(|| too_large(bytes as f64))
 }
 
+/// Refuses at once a job whose arrays, together of this shape, could each be allocated but not all be filled.
+pub(crate) fn ensure_available<T>(shape: &[usize]) -> Result<()> {
+    const ALWAYS_THERE: usize = 1 << 26;
+    let count = elements::<T>(shape)?;
+    if count * size_of::<T>() > ALWAYS_THERE {
+        // The memory is asked for and given back untouched.
+        drop(std::hint::black_box(with_capacity::<T>(count)?));
+    }
+    Ok(())
+}
+
 /// An empty vector with room for `capacity` elements.
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();

@@ -1,27 +1,63 @@
 //! Sorting and selection of floats, which must not be NaN.
+//!
+//! Floats become integers of the same order, in place, so that one integer sort serves everything.
 
-use crate::runtime::{Result, check, ensure, memory};
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod keys;
+
+use bytemuck::cast_slice_mut;
+
+use super::simd::vectorized;
+use crate::runtime::{Result, check, ensure, memory, parallel};
+
+/// Turns the bits of a float into an integer of the same order, and back.
+#[inline(always)]
+fn flipped(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
+
+fn flip_all(bits: &mut [i64]) {
+    vectorized(
+        #[inline(always)]
+        || bits.iter_mut().for_each(|bits| *bits = flipped(*bits)),
+    );
+}
+
+fn as_keys<T>(values: &mut [f64], work: impl FnOnce(&mut [i64]) -> T) -> T {
+    let keys = cast_slice_mut(values);
+    flip_all(keys);
+    let outcome = work(keys);
+    flip_all(keys);
+    outcome
+}
 
 /// Sorts in place on this thread, without allocating.
 pub(crate) fn sort(values: &mut [f64]) {
-    values.sort_unstable_by(f64::total_cmp);
+    as_keys(values, keys::sort);
 }
 
 /// Sorts whole numbers in place on this thread, without allocating.
 pub(crate) fn sort_keys(keys: &mut [u64]) {
-    keys.sort_unstable();
+    let toggle_sign = |keys: &mut [u64]| keys.iter_mut().for_each(|key| *key ^= 1 << 63);
+    toggle_sign(keys);
+    keys::sort(cast_slice_mut(keys));
+    toggle_sign(keys);
 }
 
 /// A sorted copy. Long inputs are shared among threads, and can be cancelled.
 pub(crate) fn sorted(values: &[f64]) -> Result<Vec<f64>> {
     let mut copy = memory::copy(values)?;
-    sort(&mut copy);
+    if !copy.is_sorted() {
+        as_keys(&mut copy, keys::sort_in_parallel)?;
+    }
     Ok(copy)
 }
 
 /// The value of this `rank`, from 0, which is left in its place with none greater before it and none less after.
 pub(crate) fn select(values: &mut [f64], rank: usize) -> f64 {
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+    as_keys(values, |keys| keys::select(keys, rank));
+    values[rank]
 }
 
 /// Values in ascending order, with the rows they came from. Equal values keep the order of their rows.
@@ -33,14 +69,71 @@ pub(crate) struct Sorted {
 
 impl Sorted {
     /// Sorts `x` into the memory that is already held. Long inputs are shared among threads.
+    ///
+    /// Each row's number replaces the low bits of its key, so a plain sort carries it along. The few runs of
+    /// values that differ only in those bits are then put right.
     pub(crate) fn refill(&mut self, x: &[f64]) -> Result<()> {
-        ensure!(x.len() <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
-        self.order.clear();
-        self.order.extend(0..x.len() as u32);
-        self.order.sort_by(|&a, &b| (x[a as usize] + 0.0).total_cmp(&(x[b as usize] + 0.0)));
-        self.values.clear();
-        self.values.extend(self.order.iter().map(|&row| x[row as usize]));
+        const BLOCK: usize = 1 << 14;
+        let n = x.len();
+        ensure!(n <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+        if self.values.capacity() < n || self.order.capacity() < n {
+            (self.values, self.order) = (memory::zeros(n)?, memory::zeros(n)?);
+        }
+        self.values.resize(n, 0.0);
+        self.order.resize(n, 0);
+        if x.is_sorted() {
+            self.values.copy_from_slice(x);
+            self.order.iter_mut().zip(0..).for_each(|(slot, row)| *slot = row);
+            return Ok(());
+        }
+        let row_mask = n.next_power_of_two() as i64 - 1;
+        let keys: &mut [i64] = cast_slice_mut(&mut self.values);
+        vectorized(
+            #[inline(always)]
+            || (0..n).for_each(|row| keys[..n][row] = key(x[row]) & !row_mask | row as i64),
+        );
+        keys::sort_in_parallel(keys)?;
+        if n <= BLOCK {
+            fetch(x, row_mask, &mut self.values, &mut self.order);
+        } else {
+            parallel::for_each(self.values.chunks_mut(BLOCK).zip(self.order.chunks_mut(BLOCK)), 2 * BLOCK, |block| {
+                fetch(x, row_mask, block.0, block.1);
+                Ok(())
+            })?;
+        }
+        self.repair(x, row_mask)
+    }
+
+    fn repair(&mut self, x: &[f64], row_mask: i64) -> Result<()> {
+        let mut from = 0;
+        while let Some(offset) = self.values[from..].windows(2).position(|pair| pair[0] > pair[1]) {
+            let at = from + offset;
+            let prefix = key(self.values[at]) & !row_mask;
+            let alike = |value: &&f64| key(**value) & !row_mask == prefix;
+            let start = at - self.values[..at].iter().rev().take_while(alike).count();
+            from = at + self.values[at..].iter().take_while(alike).count();
+            let (values, order) = (&mut self.values[start..from], &mut self.order[start..from]);
+            for (value, &row) in values.iter_mut().zip(&*order) {
+                *value = f64::from_bits(((((key(*value) & row_mask) << 32) | i64::from(row)) ^ i64::MIN) as u64);
+            }
+            keys::sort_in_parallel(cast_slice_mut(values))?;
+            fetch(x, row_mask, values, order);
+        }
         Ok(())
+    }
+}
+
+/// The key of a value, with −0 counted as 0.
+#[inline(always)]
+fn key(value: f64) -> i64 {
+    flipped((value + 0.0).to_bits() as i64)
+}
+
+/// Replaces sorted keys by the values of their rows.
+fn fetch(x: &[f64], row_mask: i64, keys: &mut [f64], order: &mut [u32]) {
+    for (slot, row) in keys.iter_mut().zip(order) {
+        *row = (slot.to_bits() as i64 & row_mask) as u32;
+        *slot = x[*row as usize];
     }
 }
 
@@ -49,4 +142,48 @@ pub(crate) fn argsort(x: &[f64]) -> Result<Sorted> {
     let mut sorted = Sorted::default();
     sorted.refill(x)?;
     Ok(sorted)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::numeric::random::Streams;
+
+    #[test]
+    fn every_length_and_pattern_matches_the_standard_sort() {
+        let mut stream = Streams::new(Some(3)).unwrap().stream(0);
+        let patterns: [fn(usize, f64) -> f64; 5] = [
+            |_, u| u - 0.5,
+            |_, u| (3.0 * u - 1.5).trunc(),
+            |_, u| 1e9 + (u * 200.0).floor() * 1e-7,
+            |i, _| -(i as f64),
+            |i, u| if i % 50 == 0 { f64::INFINITY } else { u.powi(40) },
+        ];
+        for n in (1..270).chain([1000, 4099, 70_001]) {
+            for pattern in patterns {
+                let x: Vec<f64> = (0..n).map(|i| pattern(i, stream.random())).collect();
+                let mut order: Vec<u32> = (0..n as u32).collect();
+                order.sort_by(|&a, &b| x[a as usize].partial_cmp(&x[b as usize]).unwrap());
+                let expected: Vec<f64> = order.iter().map(|&row| x[row as usize]).collect();
+                let found = argsort(&x).unwrap();
+                assert!(found.order == order && found.values == expected && sorted(&x).unwrap() == expected, "{n}");
+                let (mut copy, rank) = (x.clone(), stream.random_range(0..n));
+                assert_eq!(select(&mut copy, rank), expected[rank]);
+                assert!(copy.iter().enumerate().all(|(i, &v)| if i < rank {
+                    v <= copy[rank]
+                } else {
+                    v >= copy[rank]
+                }));
+            }
+        }
+    }
+
+    #[test]
+    fn the_largest_keys_sort() {
+        let mut keys: Vec<u64> = (0..500).map(|i| [u64::MAX, u64::MAX, 0, 1 << 63, u64::MAX][i % 5]).collect();
+        sort_keys(&mut keys);
+        assert!(keys.is_sorted() && keys[199] == 1 << 63 && keys[200] == u64::MAX);
+    }
 }

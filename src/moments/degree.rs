@@ -1,0 +1,93 @@
+//! The degree of a partial moment, and the lower and upper parts of a value.
+
+use crate::numeric::simd::vectorized;
+use crate::runtime::{Result, check, ensure};
+
+/// One side of a target. A value on the target is lower.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// At or below the target.
+    Lower,
+    /// Above the target.
+    Upper,
+}
+
+/// A finite degree of at least 0.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Degree(f64);
+
+/// Evaluates `$body` with `$power` bound to the quickest closure that raises a distance to `$degree`.
+macro_rules! with_power {
+    ($degree:expr, |$power:ident| $body:expr) => {{
+        use $crate::moments::degree::whole_power;
+        use $crate::numeric::elementary::{exp, ln};
+        let degree: f64 = $degree.value();
+        let whole = degree as u32;
+        if degree == 0.0 {
+            let $power = |_: f64| 1.0;
+            $body
+        } else if degree == 1.0 {
+            let $power = |gap: f64| gap;
+            $body
+        } else if degree == 2.0 {
+            let $power = |gap: f64| gap * gap;
+            $body
+        } else if degree < 32.0 && degree == f64::from(whole) {
+            let $power = |gap: f64| whole_power(gap, whole);
+            $body
+        } else if degree < 32.0 && degree == f64::from(whole) + 0.5 {
+            let $power = |gap: f64| whole_power(gap, whole) * gap.sqrt();
+            $body
+        } else {
+            let $power = $crate::numeric::simd::inlined(
+                #[inline(always)]
+                |gap: f64| exp(degree * ln(gap)),
+            );
+            $body
+        }
+    }};
+}
+
+pub(super) use with_power;
+
+/// A power below 32, by squaring and without branches.
+#[inline(always)]
+pub(super) fn whole_power(base: f64, exponent: u32) -> f64 {
+    let (mut power, mut square) = (1.0, base);
+    for bit in 0..5 {
+        power *= if (exponent >> bit) & 1 == 1 { square } else { 1.0 };
+        square *= square;
+    }
+    power
+}
+
+impl Degree {
+    pub(crate) fn new(name: &str, degree: f64) -> Result<Self> {
+        check::non_negative(name, degree).map(|()| Self(degree))
+    }
+
+    pub(crate) fn value(self) -> f64 {
+        self.0
+    }
+
+    /// Writes each value's part on one side: its distance from the target to this degree there, and else 0.
+    /// NaN is on neither side.
+    pub(super) fn parts(self, side: Side, target: f64, values: &[f64], parts: &mut [f64]) {
+        with_power!(self, |power| vectorized(
+            #[inline(always)]
+            || {
+                for (part, &value) in parts.iter_mut().zip(values) {
+                    let on_side = if side == Side::Lower { value <= target } else { value > target };
+                    let raised = power((value - target).abs());
+                    *part = if on_side { raised } else { 0.0 };
+                }
+            }
+        ));
+    }
+}
+
+/// Refuses results that have overflowed.
+pub(crate) fn check_representable(results: &[f64]) -> Result<()> {
+    ensure!(check::all_finite(results), "the result is too large for float64: rescale the data, or lower the degree");
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! The mean, variance, skewness and kurtosis.
+
+use super::degree::check_representable;
+use super::scan::{Accumulator, Source};
+use crate::numeric::scale::unit_factor;
+use crate::numeric::simd::{greater, lesser, reduce};
+use crate::numeric::sum::Compensated;
+use crate::runtime::{NanPolicy, Result, Table, check};
+
+/// Options of [`moments`].
+#[derive(Debug, Clone, Copy)]
+pub struct MomentsOptions {
+    /// Describe the values as they are. Otherwise estimate for the population they were drawn from, given four or more.
+    pub population: bool,
+    /// What to do with NaN and infinite values.
+    pub nan_policy: NanPolicy,
+}
+
+impl Default for MomentsOptions {
+    fn default() -> Self {
+        Self { population: true, nan_policy: NanPolicy::Raise }
+    }
+}
+
+/// The first four moments of a sample.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Moments {
+    /// The mean.
+    pub mean: f64,
+    /// The variance: exactly 0 for constant data.
+    pub variance: f64,
+    /// The skewness: NaN for constant data.
+    pub skewness: f64,
+    /// The excess kurtosis: NaN for constant data.
+    pub kurtosis: f64,
+}
+
+/// The mean, and from the central moments mₖ the variance m₂, skewness m₃/m₂^1.5 and kurtosis m₄/m₂² − 3. O(n).
+pub fn moments(x: &[f64], options: &MomentsOptions) -> Result<Moments> {
+    Ok(moments_columns(x, options)?[0])
+}
+
+/// The [`moments`] of each column.
+pub fn moments_columns<'a>(x: impl Into<Table<'a>>, options: &MomentsOptions) -> Result<Vec<Moments>> {
+    let source = Source::new(x.into(), options.nan_policy);
+    let extents = source.scan_at_least(if options.population { 1 } else { 4 }, 1, |_| Extent::EMPTY)?;
+    let powers = source.scan(2, |column| {
+        let (n, extent) = extents[column];
+        let pivot = (extent.sum.value() / n as f64).clamp(extent.low, extent.high);
+        Powers { pivot, factor: unit_factor(extent.high - extent.low), sums: Default::default() }
+    })?;
+    powers.into_iter().map(|(n, powers)| powers.moments(n as f64, options.population)).collect()
+}
+
+/// The range and the sum.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub(super) low: f64,
+    pub(super) high: f64,
+    sum: Compensated,
+}
+
+impl Extent {
+    pub(super) const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY, sum: Compensated::ZERO };
+}
+
+impl Accumulator for Extent {
+    fn add(&mut self, block: &[f64]) -> bool {
+        let combine = |term, a, b| match term {
+            0 => lesser(a, b),
+            1 => greater(a, b),
+            _ => a + b,
+        };
+        let [low, high, sum] = reduce([block], [self.low, self.high, 0.0], |[value]| [value; 3], combine);
+        let finite = sum.is_finite() || check::all_finite(block);
+        if finite {
+            (self.low, self.high) = (low, high);
+            self.sum += sum;
+        }
+        finite
+    }
+
+    fn merge(&mut self, other: &Self) {
+        (self.low, self.high) = (self.low.min(other.low), self.high.max(other.high));
+        self.sum += other.sum;
+    }
+}
+
+/// The sums of the first four powers of (x − pivot)·factor, the pivot being the mean but for rounding.
+struct Powers {
+    pivot: f64,
+    factor: f64,
+    sums: [Compensated; 4],
+}
+
+impl Accumulator for Powers {
+    fn add(&mut self, block: &[f64]) -> bool {
+        let (pivot, factor) = (self.pivot, self.factor);
+        let powers = |[value]: [f64; 1]| {
+            let d = (value - pivot) * factor;
+            [d, d * d, d * d * d, (d * d) * (d * d)]
+        };
+        let sums = reduce([block], [0.0; 4], powers, |_, a, b| a + b);
+        let finite = sums[0].is_finite();
+        if finite {
+            self.sums.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        }
+        finite
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.sums.iter_mut().zip(other.sums).for_each(|(total, sum)| *total += sum);
+    }
+}
+
+impl Powers {
+    fn moments(&self, n: f64, population: bool) -> Result<Moments> {
+        let [shift, s2, s3, s4] = self.sums.map(|sum| sum.value() / n);
+        let m2 = s2 - shift * shift;
+        let m3 = s3 - shift * (3.0 * s2 - 2.0 * shift * shift);
+        let m4 = s4 - shift * (4.0 * s3 - shift * (6.0 * s2 - 3.0 * shift * shift));
+        let (mut variance, mut skewness, mut kurtosis) = (m2, m3 / (m2 * m2.sqrt()), m4 / (m2 * m2) - 3.0);
+        if !population {
+            variance *= n / (n - 1.0);
+            skewness *= (n * (n - 1.0)).sqrt() / (n - 2.0);
+            kurtosis = ((n + 1.0) * kurtosis + 6.0) * (n - 1.0) / ((n - 2.0) * (n - 3.0));
+        }
+        let (mean, variance) = (self.pivot + shift / self.factor, variance / self.factor / self.factor);
+        check_representable(&[mean, variance])?;
+        Ok(Moments { mean, variance, skewness, kurtosis })
+    }
+}

@@ -1,0 +1,92 @@
+//! Sums over a sliding window that never subtract, so a huge value leaves no trace once it is out.
+//!
+//! The series is cut into blocks as long as the window. Each window is then the end of one block plus the
+//! start of the next, and the whole costs O(n).
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::simd::{lesser, vectorized};
+use crate::runtime::{Result, check, memory, parallel};
+
+/// Sets `out[i]` to the sum of the `window` terms that end at i, or of all so far if they are fewer.
+pub(crate) fn window_sums(terms: &[f64], window: usize, out: &mut [f64]) {
+    let window = window.min(terms.len()).max(1);
+    let mut blocks = out.chunks_mut(window);
+    let Some(mut current) = blocks.next() else { return };
+    current.fill(0.0);
+    for block in terms.chunks(window) {
+        let next = blocks.next().unwrap_or_default();
+        let (mut prefix, mut suffix) = (0.0, 0.0);
+        // Two chains of additions in one loop hide each other's latency.
+        for (at, (sum, (&first, &last))) in current.iter_mut().zip(block.iter().zip(block.iter().rev())).enumerate() {
+            prefix += first;
+            *sum += prefix;
+            if let Some(carried) = next.get_mut(window - 1 - at) {
+                *carried = suffix;
+            }
+            suffix += last;
+        }
+        current = next;
+    }
+}
+
+/// The [`window_sums`] of `term(x[i])`, each passed through `finish(sum, rows in the window)`, in parallel.
+///
+/// Returns whether all of `x` is finite.
+#[inline]
+pub(crate) fn window_sums_with(
+    x: &[f64],
+    window: usize,
+    out: &mut [f64],
+    term: impl Fn(f64) -> f64 + Sync,
+    finish: impl Fn(f64, f64) -> f64 + Sync,
+) -> Result<bool> {
+    in_spans(
+        x,
+        window,
+        out,
+        &|values, terms| {
+            vectorized(
+                #[inline(always)]
+                || terms.iter_mut().zip(values).for_each(|(slot, &value)| *slot = term(value)),
+            );
+        },
+        &|first_row, sums, out| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (at, (slot, &sum)) in out.iter_mut().zip(sums).enumerate() {
+                        *slot = finish(sum, lesser((first_row + at + 1) as f64, window as f64));
+                    }
+                },
+            );
+        },
+    )
+}
+
+type Terms<'a> = dyn Fn(&[f64], &mut [f64]) + Sync + 'a;
+type Finish<'a> = dyn Fn(usize, &[f64], &mut [f64]) + Sync + 'a;
+
+/// Each span of whole blocks is summed on its own, after the block before it.
+fn in_spans(x: &[f64], window: usize, out: &mut [f64], terms: &Terms, finish: &Finish) -> Result<bool> {
+    const SPAN: usize = 4096;
+    let window = window.min(x.len()).max(1);
+    let span = window * (SPAN / window).max(4);
+    let room = x.len().min(span + window);
+    let finite = AtomicBool::new(true);
+    let scratch = || Ok((memory::zeros(room)?, memory::zeros(room)?));
+    parallel::for_each_with(out.chunks_mut(span).enumerate(), 2 * span.min(room), scratch, |scratch, (index, out)| {
+        let (start, lead) = (index * span, window * index.min(1));
+        let values = &x[start - lead..start + out.len()];
+        let (mapped, sums) = (&mut scratch.0[..values.len()], &mut scratch.1[..values.len()]);
+        terms(values, mapped);
+        if !check::all_finite(values) {
+            finite.store(false, Relaxed);
+        }
+        window_sums(mapped, window, sums);
+        finish(start, &sums[lead..], out);
+        Ok(())
+    })?;
+    Ok(finite.into_inner())
+}

@@ -59,7 +59,7 @@ impl<'a> Target<'a> {
 pub(super) fn broadcast(name: &str, rows: ArrayView2<f64>, columns: usize) -> Result<Array2<f64>> {
     check::finite_table(name, rows.into())?;
     let mut targets = memory::matrix(rows.nrows(), columns)?;
-    targets.assign(&rows.broadcast(targets.dim()).ok_or_else(|| {
+    targets.assign(&rows.broadcast((rows.nrows(), columns)).ok_or_else(|| {
         invalid!(
             "{name} has {} values for {columns} columns: give one for all, one for each, or k of them in shape (k, 1)",
             rows.ncols()

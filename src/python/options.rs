@@ -16,6 +16,11 @@ impl<'py> Options<'py> {
     pub(super) fn get<T: FromOption>(&self, name: &str) -> PyResult<T> {
         T::from_option(name, &self.0.as_any().get_item(name)?)
     }
+
+    /// The entry of `known` that an argument names.
+    pub(super) fn choose<T: Clone>(&self, name: &str, known: &[(&str, T)]) -> PyResult<T> {
+        choose(name, &self.0.as_any().get_item(name)?, known)
+    }
 }
 
 /// A type that an argument can be read as. Implement it for an enum that mixes kinds, such as a count or "auto".

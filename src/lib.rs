@@ -12,6 +12,7 @@ mod numeric;
 mod python;
 pub mod regression;
 mod runtime;
+pub mod series;
 
 pub use ndarray;
 pub use numeric::encoding::{Categorical, Encoding};

@@ -33,3 +33,4 @@ from nns_rs._moments.rolling import rolling_lpm_var as rolling_lpm_var
 from nns_rs._moments.rolling import rolling_upm as rolling_upm
 from nns_rs._moments.rolling import rolling_upm_var as rolling_upm_var
 from nns_rs._moments.streaming import PartialMoments as PartialMoments
+from nns_rs._series.forecast import Forecast as Forecast

@@ -4,6 +4,7 @@ use std::f64::consts::{PI, SQRT_2};
 
 use statrs::function::beta::checked_beta_reg;
 use statrs::function::erf::erfc_inv;
+use statrs::function::gamma::gamma_ur;
 
 use super::scalar_search::find_root;
 
@@ -49,6 +50,37 @@ pub(crate) fn student_critical(level: f64, degrees: f64) -> f64 {
         high *= high.max(2.0);
     }
     find_root(|t| Ok(excess(t)), (low, excess(low)), (high, excess(high)), 0.0).unwrap_or(f64::NAN)
+}
+
+/// P(X > x) for a chi-squared X, accurate far into the tail.
+pub(crate) fn chi_squared_survival(x: f64, degrees: f64) -> f64 {
+    if x > 1e-300 && x < f64::INFINITY { gamma_ur(degrees / 2.0, x / 2.0) } else { f64::from(x < 1.0) }
+}
+
+/// P(F > f) for Fisher's F, accurate far into the tail.
+pub(crate) fn fisher_survival(f: f64, numerator: f64, denominator: f64) -> f64 {
+    let (a, b, odds) = (denominator / 2.0, numerator / 2.0, f.max(0.0) * numerator / denominator);
+    if odds * (a + 1.0) > b + 1.0 { beta_tail(a, b, odds) } else { 1.0 - beta_tail(b, a, 1.0 / odds) }
+}
+
+/// The regularised incomplete beta function at 1/(1 + `odds`), which lies below the mean, by its continued
+/// fraction. That of statrs stops at 140 terms, too few when both shapes are large.
+fn beta_tail(a: f64, b: f64, odds: f64) -> f64 {
+    let x = 1.0 / (1.0 + odds);
+    let log_beta = libm::lgamma(a) + libm::lgamma(b) - libm::lgamma(a + b);
+    let (mut upper, mut lower) = (1.0, 1.0 / (1.0 - (a + b) * x / (a + 1.0)));
+    let mut fraction = lower;
+    for m in (1..100_000).map(f64::from) {
+        let (before, top) = (fraction, a + 2.0 * m);
+        for term in [m * (b - m) * x / ((top - 1.0) * top), -(a + m) * (a + b + m) * x / (top * (top + 1.0))] {
+            (upper, lower) = (1.0 + term / upper, 1.0 / (1.0 + term * lower));
+            fraction *= upper * lower;
+        }
+        if (fraction / before - 1.0).abs() < 1e-15 {
+            break;
+        }
+    }
+    (-a * odds.ln_1p() - b * odds.recip().ln_1p() - log_beta).exp() * fraction / a
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 """What every `plot` method shares."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nns_rs._base.containers import is_instance
 from nns_rs._base.extras import require
 from nns_rs._base.types import FloatArray, Names
 
@@ -33,6 +34,20 @@ def prepare_axes(ax: "Axes | None", *, x: object, y: object, title: object = "")
         ax = require("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
     ax.set(xlabel=literal(x), ylabel=literal(y), title=literal(title))
     return ax
+
+
+def time_axis(ax: "Axes", index: Any) -> Any:
+    """Row labels as positions along the x axis: dates, which get short tick labels, numbers, or else 0, 1, …."""
+    if is_instance(index, "pandas", "PeriodIndex"):
+        index = index.to_timestamp()
+    if index.dtype.kind == "M" or getattr(index, "inferred_type", None) in ("date", "datetime"):
+        dates = require("matplotlib.dates", "plot")
+        locator = dates.AutoDateLocator(tz=getattr(index, "tz", None))
+        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, tz=locator.tz))
+        return np.asarray(index)
+    if index.dtype.kind == "m":
+        return np.asarray(index) / np.timedelta64(1, "s")
+    return np.asarray(index, dtype=float) if index.dtype.kind in "iuf" else np.arange(len(index))
 
 
 def heat_map(ax: "Axes", matrix: FloatArray, names: Names, *, limits: Sequence[float], label: str) -> "Axes":

@@ -1,0 +1,66 @@
+//! Takes a sample to deviations from its mean, in units whose squares and products stay in range.
+
+use super::scale::unit_factor;
+use super::simd::{greater, lesser, reduce, vectorized};
+use super::sum::sums;
+use crate::runtime::{Result, memory};
+
+/// The map from a value to `factor`·(value − mean). The factor is a power of two, and deviations are under 4.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Centering {
+    pub(crate) factor: f64,
+    /// The scaled mean in two parts, since far from 0 its rounding would show in the deviations.
+    rough: f64,
+    rest: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
+impl Centering {
+    /// For finite values, at least one. Equal values become exactly 0.
+    pub(crate) fn of(x: &[f64]) -> Self {
+        let combine = |term, kept, value| match term {
+            0 => lesser(value, kept),
+            1 => greater(value, kept),
+            _ => kept + value,
+        };
+        let [low, high, total] = reduce([x], [f64::INFINITY, f64::NEG_INFINITY, 0.0], |[value]| [value; 3], combine);
+        let (factor, count) = (unit_factor(high.max(-low)), x.len() as f64);
+        let rough = if total.is_finite() { (total * factor / count).clamp(low * factor, high * factor) } else { 0.0 };
+        let is_near_zero = total.is_finite() && rough.abs() < high * factor - low * factor;
+        let rest = if is_near_zero { 0.0 } else { sums([x], |[value]| [value * factor - rough])[0] / count };
+        let (rough, rest) = if low == high { (low * factor, 0.0) } else { (rough, rest) };
+        Self { factor, rough, rest, low, high }
+    }
+
+    /// The same scaling, with nothing subtracted.
+    pub(crate) fn about_zero(self) -> Self {
+        Self { rough: 0.0, rest: 0.0, ..self }
+    }
+
+    pub(crate) fn is_constant(&self) -> bool {
+        self.low == self.high
+    }
+
+    /// What is subtracted, in the units of the sample.
+    pub(crate) fn mean(&self) -> f64 {
+        (self.rough + self.rest) / self.factor
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply(&self, value: f64) -> f64 {
+        (value * self.factor - self.rough) - self.rest
+    }
+
+    /// Writes the deviations of `x` to the front of `out`.
+    pub(crate) fn write(self, x: &[f64], out: &mut [f64]) {
+        vectorized(
+            #[inline(always)]
+            || out.iter_mut().zip(x).for_each(|(out, &value)| *out = self.apply(value)),
+        );
+    }
+
+    pub(crate) fn deviations(self, x: &[f64]) -> Result<Vec<f64>> {
+        memory::collect(x.iter().map(|&value| self.apply(value)))
+    }
+}

@@ -1,0 +1,121 @@
+//! Fourier transforms of any length. Recent plans are kept, since making one costs more than running it.
+//!
+//! No transform is normalised: forward and then inverse multiplies by the length.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::{Fft, FftPlanner};
+
+use crate::runtime::{Result, memory};
+
+pub(crate) type Complex = rustfft::num_complex::Complex64;
+
+const KEPT_PLANS: usize = 12;
+/// A plan holds some tens of bytes a point, so the kept lengths add up to no more than this.
+const KEPT_POINTS: usize = 1 << 23;
+
+/// The plan of type `P` for this length, made now unless a recent call made it.
+///
+/// `make` must use a new planner: one that has made other plans may choose other steps, and so give other bits.
+pub(crate) fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<P>) -> Result<Arc<P>> {
+    // Nobody waits for this lock, because a fork can leave it held for good.
+    static PLANS: Mutex<Vec<(usize, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::new());
+    if let Ok(mut plans) = PLANS.try_lock()
+        && let Some(at) = plans.iter().position(|(kept, plan)| *kept == length && plan.is::<P>())
+        && let Ok(plan) = plans[at].1.clone().downcast()
+    {
+        plans[..=at].rotate_right(1);
+        return Ok(plan);
+    }
+    // The planners abort if memory runs out, so ask for it first.
+    drop(memory::with_capacity::<[Complex; 4]>(length)?);
+    let plan = Arc::new(make()?);
+    if let (Ok(mut plans), ..=KEPT_POINTS) = (PLANS.try_lock(), length) {
+        plans.insert(0, (length, plan.clone()));
+        while plans.len() > KEPT_PLANS || plans.iter().map(|(kept, _)| kept).sum::<usize>() > KEPT_POINTS {
+            plans.pop();
+        }
+    }
+    Ok(plan)
+}
+
+pub(crate) fn complex_zeros(length: usize) -> Result<Vec<Complex>> {
+    memory::collect(std::iter::repeat_n(Complex::ZERO, length))
+}
+
+/// The least length of the form 2^a·3^b, a ≥ 3, that is at least `least`: the lengths that transform fastest.
+pub(crate) fn fast_length(least: usize) -> usize {
+    [8, 24, 72, 216]
+        .map(|base| base * least.div_ceil(base).next_power_of_two())
+        .into_iter()
+        .fold(usize::MAX, usize::min)
+}
+
+/// Transforms between real series of one length and their ⌊length/2⌋ + 1 bins.
+#[derive(Clone)]
+pub(crate) struct RealFft {
+    plans: Arc<(Arc<dyn RealToComplex<f64>>, Arc<dyn ComplexToReal<f64>>)>,
+    scratch: Vec<Complex>,
+}
+
+impl RealFft {
+    /// Make one, and clone it for each thread.
+    pub(crate) fn new(length: usize) -> Result<Self> {
+        let plans = kept_plan(length, || {
+            let mut planner = RealFftPlanner::new();
+            Ok((planner.plan_fft_forward(length), planner.plan_fft_inverse(length)))
+        })?;
+        let scratch = complex_zeros(plans.0.get_scratch_len().max(plans.1.get_scratch_len()))?;
+        Ok(Self { plans, scratch })
+    }
+
+    /// A spectrum of zeros.
+    pub(crate) fn spectrum(&self) -> Result<Vec<Complex>> {
+        complex_zeros(self.plans.0.complex_len())
+    }
+
+    /// Writes Σ xₜ·e^(−2πi·jt/n) to `spectrum`, and leaves `series` spoilt.
+    pub(crate) fn forward(&mut self, series: &mut [f64], spectrum: &mut [Complex]) {
+        self.plans.0.process_with_scratch(series, spectrum, &mut self.scratch).expect("the lengths are the plan's");
+    }
+
+    /// Writes n times the series that has this spectrum, and leaves `spectrum` spoilt.
+    /// The imaginary parts of the bins that must be real are ignored.
+    pub(crate) fn inverse(&mut self, spectrum: &mut [Complex], series: &mut [f64]) {
+        spectrum[0].im = 0.0;
+        if series.len().is_multiple_of(2) {
+            spectrum[series.len() / 2].im = 0.0;
+        }
+        self.plans.1.process_with_scratch(spectrum, series, &mut self.scratch).expect("the lengths are the plan's");
+    }
+}
+
+/// Transforms complex series of one length in place. At an odd length it does two real series for the cost of one.
+#[derive(Clone)]
+pub(crate) struct ComplexFft {
+    plans: Arc<[Arc<dyn Fft<f64>>; 2]>,
+    scratch: Vec<Complex>,
+}
+
+impl ComplexFft {
+    /// Make one, and clone it for each thread.
+    pub(crate) fn new(length: usize) -> Result<Self> {
+        let plans = kept_plan(length, || {
+            let mut planner = FftPlanner::new();
+            Ok([planner.plan_fft_forward(length), planner.plan_fft_inverse(length)])
+        })?;
+        let scratch = complex_zeros(plans[0].get_inplace_scratch_len().max(plans[1].get_inplace_scratch_len()))?;
+        Ok(Self { plans, scratch })
+    }
+
+    /// Transforms each series of `values`, which may hold several, end to end.
+    pub(crate) fn forward(&mut self, values: &mut [Complex]) {
+        self.plans[0].process_with_scratch(values, &mut self.scratch);
+    }
+
+    pub(crate) fn inverse(&mut self, values: &mut [Complex]) {
+        self.plans[1].process_with_scratch(values, &mut self.scratch);
+    }
+}

@@ -1,0 +1,94 @@
+//! Dot products of fixed weights with every window of a longer run: outⱼ = Σₜ weightsₜ·valuesₜ₊ⱼ.
+//!
+//! Filters have few weights and many windows. Correlograms have many weights and few windows.
+
+use super::fft::{Complex, RealFft};
+use super::simd::vectorized;
+use crate::runtime::{Result, memory};
+
+/// The windows whose sums stay in registers together.
+pub(crate) const WINDOWS: usize = 32;
+/// Weights this far apart meet the same vectors of values, which are then loaded once.
+const STRIDE: usize = 8;
+
+/// The direct sums. `values` holds at least `weights.len() + out.len() − 1` values.
+pub(crate) fn sliding_dot(weights: &[f64], values: &[f64], out: &mut [f64]) {
+    vectorized(
+        #[inline(always)]
+        || match out.len().checked_sub(WINDOWS) {
+            Some(last) => {
+                for start in (0..last).step_by(WINDOWS).chain([last]) {
+                    out[start..start + WINDOWS].copy_from_slice(&window_sums::<WINDOWS>(weights, &values[start..]));
+                }
+            }
+            None => {
+                for (start, sum) in out.iter_mut().enumerate() {
+                    [*sum] = window_sums(weights, &values[start..]);
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn window_sums<const W: usize>(weights: &[f64], values: &[f64]) -> [f64; W] {
+    let (mut first, mut second) = ([0.0; W], [0.0; W]);
+    let (groups, rest) = weights.as_chunks::<{ 2 * STRIDE }>();
+    for (group, weights) in groups.iter().enumerate() {
+        let values = &values[group * 2 * STRIDE..][..2 * STRIDE + W - 1];
+        for t in 0..STRIDE {
+            for j in 0..W {
+                first[j] = weights[t].mul_add(values[t + j], first[j]);
+                second[j] = weights[t + STRIDE].mul_add(values[t + STRIDE + j], second[j]);
+            }
+        }
+    }
+    for (weight, window) in rest.iter().zip(values[weights.len() - rest.len()..].windows(W)) {
+        for j in 0..W {
+            first[j] = weight.mul_add(window[j], first[j]);
+        }
+    }
+    for j in 0..W {
+        first[j] += second[j];
+    }
+    first
+}
+
+/// The same sums through the FFT, for runs of up to a fixed number of values.
+#[derive(Clone)]
+pub(crate) struct FourierDot {
+    fft: RealFft,
+    series: Vec<f64>,
+    spectrum: Vec<Complex>,
+    weights: Vec<Complex>,
+}
+
+impl FourierDot {
+    pub(crate) fn new(length: usize) -> Result<Self> {
+        let fft = RealFft::new(length)?;
+        Ok(Self { series: memory::zeros(length)?, spectrum: fft.spectrum()?, weights: fft.spectrum()?, fft })
+    }
+
+    fn transform(&mut self, values: &[f64]) {
+        let (used, padding) = self.series.split_at_mut(values.len());
+        used.copy_from_slice(values);
+        padding.fill(0.0);
+        self.fft.forward(&mut self.series, &mut self.spectrum);
+    }
+
+    pub(crate) fn set_weights(&mut self, weights: &[f64]) {
+        self.transform(weights);
+        let share = 1.0 / self.series.len() as f64;
+        self.weights.iter_mut().zip(&self.spectrum).for_each(|(weight, bin)| *weight = bin.conj() * share);
+    }
+
+    pub(crate) fn apply(&mut self, values: &[f64], out: &mut [f64]) {
+        self.transform(values);
+        vectorized(
+            #[inline(always)]
+            || self.spectrum.iter_mut().zip(&self.weights).for_each(|(bin, weight)| *bin *= weight),
+        );
+        self.fft.inverse(&mut self.spectrum, &mut self.series);
+        out.copy_from_slice(&self.series[..out.len()]);
+    }
+}

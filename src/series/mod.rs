@@ -1,0 +1,34 @@
+//! Time-series basics: correlograms, filters, the periodogram, autoregression, entropy and information criteria.
+//!
+//! ```
+//! use nns_rs::series::{AutoregressionOptions, autoregression};
+//!
+//! let x = [3.0, 1.0, 4.0, 1.0, 5.0, 9.0, 2.0, 6.0, 5.0, 8.0, 9.0, 12.0];
+//! let model = autoregression(&x, &AutoregressionOptions { order: Some(2), ..Default::default() })?;
+//! assert!((model.forecast(1, 0.95)?.mean[0] - 8.162577769).abs() < 1e-9);
+//! # Ok::<(), nns_rs::Error>(())
+//! ```
+
+pub(crate) mod autoregression;
+mod convolution;
+mod criteria;
+pub(crate) mod detrend;
+mod forecast;
+pub(crate) mod lag_products;
+
+pub use autoregression::{
+    Autoregression, AutoregressionMethod, AutoregressionOptions, Criterion, Innovations, SimulateOptions,
+    autoregression,
+};
+pub use criteria::{Criteria, information_criteria, information_criteria_of_residuals};
+pub use forecast::Forecast;
+
+/// ⌊10·log₁₀ n⌋, the usual number of lags to look at.
+fn default_lags(n: f64) -> usize {
+    (10.0 * n.log10()) as usize
+}
+
+/// The position of the least score, and the first of equals: the simplest of the best models.
+pub(crate) fn first_least(scores: &[f64]) -> usize {
+    (1..scores.len()).fold(0, |best, at| if scores[at] < scores[best] { at } else { best })
+}

@@ -117,3 +117,12 @@ def peak_memory(run: Callable[[], Any]) -> int | None:
     before = high_water_mark()
     run()
     return high_water_mark() - before
+
+
+def duration(seconds: float) -> str:
+    unit, size = next((pair for pair in [("s", 1), ("ms", 1e-3)] if seconds >= pair[1]), ("µs", 1e-6))
+    return f"{figure(seconds / size)} {unit}"
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -9,20 +9,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Race, best_time, peak_memory
+from harness import Race, best_time, duration, figure, peak_memory
 
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "docs" / "performance.md"
 HEADER = ["| workload | ours | peak memory | peer | its time | ratio | goal |", "| --- " * 7 + "|"]
-
-
-def duration(seconds: float) -> str:
-    unit, size = next((pair for pair in [("s", 1), ("ms", 1e-3)] if seconds >= pair[1]), ("µs", 1e-6))
-    return f"{figure(seconds / size)} {unit}"
-
-
-def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def rows(race: Race) -> Iterator[str]:

@@ -10,6 +10,7 @@ pub(crate) mod interval;
 pub(crate) mod least_squares;
 pub(crate) mod matrix_product;
 pub(crate) mod monte_carlo;
+pub(crate) mod neighbors;
 pub(crate) mod quantile;
 pub(crate) mod random;
 pub(crate) mod ranks;

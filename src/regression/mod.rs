@@ -2,4 +2,5 @@
 
 mod center;
 
+pub use crate::numeric::neighbors::Metric;
 pub use center::Center;

@@ -6,6 +6,7 @@
 
 #![allow(dead_code)] // FOUNDATION
 
+pub mod dependence;
 pub mod moments;
 mod numeric;
 #[cfg(feature = "python")]

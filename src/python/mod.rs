@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod settings;
 
+mod dependence;
 mod moments;
 
 use pyo3::prelude::*;
@@ -27,6 +28,8 @@ mod prelude {
 mod _core {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use super::dependence::dependence;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

@@ -15,6 +15,7 @@ mod criteria;
 pub(crate) mod detrend;
 mod forecast;
 pub(crate) mod lag_products;
+pub(crate) mod periods;
 
 pub use autoregression::{
     Autoregression, AutoregressionMethod, AutoregressionOptions, Criterion, Innovations, SimulateOptions,

@@ -1,2 +1,3 @@
+from nns_rs._core import dependence as dependence
 from nns_rs._core import moments as moments
 from nns_rs._core import settings as settings

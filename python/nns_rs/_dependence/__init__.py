@@ -1,0 +1,1 @@
+"""Nonlinear dependence, causation and their permutation tests."""

@@ -14,6 +14,7 @@ mod python;
 pub mod regression;
 mod runtime;
 pub mod series;
+pub mod smoothers;
 
 pub use ndarray;
 pub use numeric::encoding::{Categorical, Encoding};

@@ -10,6 +10,8 @@ mod settings;
 
 mod dependence;
 mod moments;
+mod smoother_shape;
+mod smoothers;
 
 use pyo3::prelude::*;
 
@@ -34,6 +36,8 @@ mod _core {
     use super::moments::moments;
     #[pymodule_export]
     use super::settings::settings;
+    #[pymodule_export]
+    use super::smoothers::smoothers;
 
     /// Makes each family importable, which pickle and the stubs rely on.
     #[pymodule_init]

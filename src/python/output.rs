@@ -1,5 +1,7 @@
 //! Results on their way to Python: arrays and scalars, records as dicts, and models as handles.
 
+use std::borrow::Cow;
+
 use ndarray::{Array, ArrayView, Dimension};
 use numpy::IntoPyArray;
 use pyo3::IntoPyObjectExt;
@@ -64,6 +66,12 @@ impl<T: Element> ToPython for Vec<T> {
 impl<T: Element> ToPython for &[T] {
     fn to_python(self, py: Python<'_>) -> Reply<'_> {
         memory::copy(self)?.to_python(py)
+    }
+}
+
+impl<T: Element> ToPython for Cow<'_, [T]> {
+    fn to_python(self, py: Python<'_>) -> Reply<'_> {
+        self.into_owned().to_python(py)
     }
 }
 

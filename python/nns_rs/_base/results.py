@@ -60,6 +60,7 @@ class lazy(Generic[T]):  # noqa: N801
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
+        self._field = name.removeprefix("_")
 
     @overload
     def __get__(self, result: None, owner: type) -> Self: ...
@@ -68,7 +69,7 @@ class lazy(Generic[T]):  # noqa: N801
     def __get__(self, result: Any, owner: type) -> Any:
         if result is None:
             return self
-        return result.__dict__.setdefault(self._name, _freeze(result._handle.field(self._name)))
+        return result.__dict__.setdefault(self._name, _freeze(result._handle.field(self._field)))
 
 
 def _freeze(value: T) -> T:

@@ -1,3 +1,4 @@
 from nns_rs._core import dependence as dependence
 from nns_rs._core import moments as moments
 from nns_rs._core import settings as settings
+from nns_rs._core import smoothers as smoothers

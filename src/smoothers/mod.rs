@@ -1,0 +1,13 @@
+//! The classical ways to fit a curve or a surface without fixing its form.
+//!
+//! Every model is a [`Smoother`], and most have [`Bands`]. Each chooses its own smoothness by default.
+
+mod model;
+mod training;
+
+pub use model::{Bands, Smoother};
+pub use training::Training;
+
+// Fits on a basis: polynomials, steps and splines.
+
+// Local fits, Gaussian processes, trees and densities.

@@ -9,5 +9,14 @@ pub use model::{Bands, Smoother};
 pub use training::Training;
 
 // Fits on a basis: polynomials, steps and splines.
+mod smoothing_spline;
+mod spline;
+
+#[allow(unused_imports)] // FOUNDATION
+pub(crate) use {smoothing_spline::smooth_curve, spline::curve::Curve};
+
+pub use smoothing_spline::{
+    Criterion, KnotCount, SmoothingSplineModel, SmoothingSplineOptions, Smoothness, smoothing_spline,
+};
 
 // Local fits, Gaussian processes, trees and densities.

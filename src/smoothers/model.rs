@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 use super::Training;
-use crate::numeric::distributions::{normal_quantile, student_critical};
-use crate::runtime::{Columns, Result, Table, check, ensure, memory};
 use crate::Interval;
+use crate::numeric::distributions::{normal_quantile, student_critical};
 use crate::numeric::sum::Compensated;
+use crate::runtime::{Columns, Result, Table, check, ensure, memory};
 
 /// A fitted curve or surface. Below, n counts the rows of positive weight and RSS = Σw(y − ŷ)².
 pub trait Smoother {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::spline::reduction::Points;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::sum::{min_max, sum, sums};
 use crate::runtime::{Columns, Lazy, Result, Table, check, ensure, invalid, memory};
@@ -21,6 +22,19 @@ pub(crate) struct Units {
 }
 
 impl Units {
+    /// The units that change nothing.
+    pub(crate) const PLAIN: Self = Self { factor: 1.0, centre: 0.0 };
+
+    /// The standard units of an unweighted sample.
+    pub(crate) fn of(y: &[f64]) -> Self {
+        centre_and_total(y, None).0
+    }
+
+    /// A square in standard units as a square of y.
+    pub(crate) fn restore_square(self, square: f64) -> f64 {
+        square / self.factor / self.factor
+    }
+
     /// A value of y in standard units. A constant y gives exact zeros.
     #[inline(always)]
     pub(crate) fn standardize(self, y: f64) -> f64 {
@@ -71,13 +85,37 @@ impl Training {
         check::finite_table("y", y)?;
         check::min_length("x", y.rows(), least.max(1))?;
         let cells = memory::collect(y.values.iter().copied())?;
-        let (units, _) = centre_and_total(&cells, None);
+        let units = Units::of(&cells);
         let total_of = |response| {
             let (own, total) = centre_and_total(response, None);
             if total == 0.0 { 0.0 } else { total * (units.factor / own.factor).powi(2) }
         };
         let total = Columns::of(y)?.iter().map(total_of).sum();
         Ok(Self { columns, count: cells.len(), y: cells, weights: None, units, total, rss: Lazy::default() })
+    }
+
+    /// The data of a model of one predictor, which must vary, and its range.
+    pub(crate) fn of_curve(x: Table, y: &[f64], weights: Option<&[f64]>, least: usize) -> Result<(Self, (f64, f64))> {
+        let columns = x.columns();
+        ensure!(columns == 1, "x must be one predictor, but has {columns} columns: gam and loess take several");
+        let training = Self::new(x, y, weights, least)?;
+        let range = training.range(x, 0)?;
+        Ok((training, range))
+    }
+
+    /// Rescales the positive weights to a mean of 1.
+    pub(crate) fn normalize_weights(&mut self) {
+        if let Some(weights) = &mut self.weights {
+            let mean = sum(weights) / self.count as f64;
+            weights.iter_mut().for_each(|weight| *weight /= mean);
+            self.total /= mean;
+        }
+    }
+
+    /// Runs `work` on the first predictor, y and the weights, on the rows of positive weight.
+    pub(super) fn with_points<T>(&self, work: impl FnOnce(Points) -> T) -> T {
+        let (x, y, weights) = (self.active(&self.columns[0]), self.active(&self.y), self.active_weights());
+        work(Points { x: &x, y: &y, weights: weights.as_deref() })
     }
 
     /// The predictors.

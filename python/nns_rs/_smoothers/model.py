@@ -1,7 +1,7 @@
 """The one shape of every fitted smoother."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, ClassVar, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 

@@ -1,0 +1,113 @@
+//! B-splines, by the recurrence of Cox and de Boor.
+
+use serde::{Deserialize, Serialize};
+
+use super::MAX_DEGREE;
+use super::locator::Locator;
+use crate::numeric::scale::unit_factor;
+use crate::runtime::{Result, check, ensure};
+
+/// The B-splines on some knots. A *span* is an interval between distinct knots, on which degree + 1 are not zero.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Basis {
+    pub(crate) degree: usize,
+    /// Derivatives are with respect to x times this power of two, which brings the range near 1.
+    pub(crate) scale: f64,
+    /// The knots, with each bound taken degree + 1 times.
+    knots: Vec<f64>,
+    /// The first B-spline of each span.
+    firsts: Vec<u32>,
+}
+
+impl Basis {
+    /// Checks a user's degree and knots.
+    pub(crate) fn check(interior: &[f64], (low, high): (f64, f64), degree: usize) -> Result<()> {
+        ensure!(degree <= MAX_DEGREE, "degree must be at most {MAX_DEGREE}, not {degree}");
+        check::finite("knots", interior)?;
+        ensure!(interior.is_sorted(), "knots must be in ascending order");
+        for run in interior.chunk_by(|a, b| a == b) {
+            let (knot, times) = (run[0], run.len());
+            ensure!(low < knot && knot < high, "knots must lie strictly between {low} and {high}, but one is {knot}");
+            ensure!(times <= degree + 1, "a knot may be taken degree + 1 times at most, but {knot} is taken {times}");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn new(interior: &[f64], (low, high): (f64, f64), degree: usize) -> Self {
+        let knots = [&vec![low; degree + 1], interior, &vec![high; degree + 1]].concat();
+        let opens_a_span = |&first: &usize| knots[first + degree] < knots[first + degree + 1];
+        let firsts = (0..=interior.len()).filter(opens_a_span).map(|first| first as u32).collect();
+        Self { degree, scale: unit_factor(high - low), knots, firsts }
+    }
+
+    /// The number of B-splines.
+    pub(crate) fn len(&self) -> usize {
+        self.knots.len() - self.degree - 1
+    }
+
+    pub(crate) fn spans(&self) -> usize {
+        self.firsts.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn first(&self, span: usize) -> usize {
+        self.firsts[span] as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn ends(&self, span: usize) -> (f64, f64) {
+        let left = self.first(span) + self.degree;
+        (self.knots[left], self.knots[left + 1])
+    }
+
+    /// Finds spans. The outer ones go on for ever.
+    pub(crate) fn locator(&self) -> Locator {
+        (1..self.spans()).map(|span| self.ends(span).0).collect::<Vec<_>>().into()
+    }
+
+    /// The derivatives of this `order` at `x` of the B-splines of a span, then zeros.
+    #[inline(always)]
+    pub(crate) fn values<const W: usize>(&self, span: usize, x: f64, order: usize) -> [f64; W] {
+        let knots = &self.knots[self.first(span) + 1..];
+        if self.degree == W - 1 {
+            recurrence(&knots[..2 * (W - 1)], W - 1, x, order, self.scale)
+        } else {
+            recurrence(&knots[..2 * self.degree], self.degree, x, order, self.scale)
+        }
+    }
+
+    /// Row k holds the coefficients of ((x − `origin`)·scale)ᵏ in the B-splines of a span.
+    #[inline(always)]
+    pub(crate) fn taylor<const W: usize>(&self, span: usize, origin: f64) -> [[f64; W]; W] {
+        let mut rows = [[0.0; W]; W];
+        let mut inverse_factorial = 1.0;
+        for (order, row) in rows.iter_mut().enumerate() {
+            *row = self.values(span, origin, order);
+            row.iter_mut().for_each(|value| *value *= inverse_factorial);
+            inverse_factorial /= (order + 1) as f64;
+        }
+        rows
+    }
+}
+
+/// Raises the degree a level at a time. The last `order` levels differentiate instead of blending.
+#[inline(always)]
+fn recurrence<const W: usize>(knots: &[f64], degree: usize, x: f64, order: usize, scale: f64) -> [f64; W] {
+    let mut values = [0.0; W];
+    values[0] = f64::from(order <= degree);
+    for level in 1..=degree.min(W - 1) {
+        let mut carried = 0.0;
+        for at in 0..level {
+            let (left, right) = (knots[degree + at - level], knots[degree + at]);
+            let share = values[at] * ((right - left) * scale).recip();
+            let (stays, moves) = match level + order <= degree {
+                true => ((right - x) * scale, (x - left) * scale),
+                false => (-(level as f64), level as f64),
+            };
+            values[at] = carried + stays * share;
+            carried = moves * share;
+        }
+        values[level] = carried;
+    }
+    values
+}

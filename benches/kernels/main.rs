@@ -1,6 +1,7 @@
 //! Timings of the crate from Rust, a module a family: `cargo bench -- moments`.
 
 mod moments;
+mod regression;
 
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};

@@ -46,6 +46,10 @@ from nns_rs._moments.rolling import rolling_lpm_var as rolling_lpm_var
 from nns_rs._moments.rolling import rolling_upm as rolling_upm
 from nns_rs._moments.rolling import rolling_upm_var as rolling_upm_var
 from nns_rs._moments.streaming import PartialMoments as PartialMoments
+from nns_rs._regression.model import Regression as Regression
+from nns_rs._regression.partition import Partition as Partition
+from nns_rs._regression.partition import partition as partition
+from nns_rs._regression.regression import regression as regression
 from nns_rs._series.forecast import Forecast as Forecast
 from nns_rs._smoothers.model import BandedSmoother as BandedSmoother
 from nns_rs._smoothers.model import Smoother as Smoother

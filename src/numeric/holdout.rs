@@ -67,6 +67,15 @@ impl Folds {
         column.iter().zip(&self.of_row).for_each(|(&value, &own)| parts[usize::from(own as usize == fold)].push(value));
         Ok(parts.into())
     }
+
+    /// Puts values for the rows of each fold back in the order of all rows.
+    pub(crate) fn merge(&self, by_fold: &[Vec<f64>]) -> Result<Vec<f64>> {
+        let mut taken = vec![0; self.count];
+        memory::collect(self.of_row.iter().map(|&fold| {
+            taken[fold as usize] += 1;
+            by_fold[fold as usize][taken[fold as usize] - 1]
+        }))
+    }
 }
 
 /// What to add to a prediction for its lower and its upper bound, from at least two held-out errors, ascending.

@@ -10,6 +10,7 @@ mod settings;
 
 mod dependence;
 mod moments;
+mod regression;
 mod smoother_shape;
 mod smoothers;
 
@@ -34,6 +35,8 @@ mod _core {
     use super::dependence::dependence;
     #[pymodule_export]
     use super::moments::moments;
+    #[pymodule_export]
+    use super::regression::regression;
     #[pymodule_export]
     use super::settings::settings;
     #[pymodule_export]

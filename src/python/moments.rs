@@ -161,6 +161,7 @@ pub(super) mod moments {
         let kinds: [(&str, Function); _] = [
             ("cdf", |x, options| family::cdf(x, options)),
             ("survival", |x, options| family::survival(x, options)),
+            ("hazard", |x, options| crate::regression::hazard(x, options)),
             ("cumulative_hazard", |x, options| family::cumulative_hazard(x, options)),
         ];
         let function = options.choose("kind", &kinds)?;

@@ -71,6 +71,12 @@ def categorical_option(schema: Schema) -> list[tuple[int, Levels]]:
     return [(column, levels) for column, levels in enumerate(schema["levels"]) if levels is not None]
 
 
+def own_names(encoded: tuple[str, ...], schema: Schema) -> tuple[Hashable, ...]:
+    """The names of the encoded columns. Those that are not text, which Rust has had to spell, are given back."""
+    own = {str(name): name for name in schema["names"] or ()}
+    return tuple(own.get(name, name) for name in encoded)
+
+
 def position_of(column: Hashable, names: Names, count: int, option: str) -> int:
     """The position of a column that an option gives by name or by position. A name comes first."""
     if names is not None and column in names:

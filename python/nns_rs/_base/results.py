@@ -58,6 +58,10 @@ def restore(version: int, kind: str, fields: dict[str, Any]) -> Any:
 class lazy(Generic[T]):  # noqa: N801
     """A field that the Rust handle computes when it is first read: `fitted = lazy[FloatArray]()`."""
 
+    def __init__(self, convert: str | None = None) -> None:
+        """`convert` names a method of the result that the value passes through."""
+        self._convert = convert
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
         self._field = name.removeprefix("_")
@@ -69,7 +73,10 @@ class lazy(Generic[T]):  # noqa: N801
     def __get__(self, result: Any, owner: type) -> Any:
         if result is None:
             return self
-        return result.__dict__.setdefault(self._name, _freeze(result._handle.field(self._field)))
+        value = result._handle.field(self._field)
+        if self._convert is not None:
+            value = getattr(result, self._convert)(value)
+        return result.__dict__.setdefault(self._name, _freeze(value))
 
 
 def _freeze(value: T) -> T:

@@ -137,6 +137,17 @@ fn fetch(x: &[f64], row_mask: i64, keys: &mut [f64], order: &mut [u32]) {
     }
 }
 
+/// The values of these rows, in that order.
+pub(crate) fn gather(values: &[f64], rows: &[u32]) -> Result<Vec<f64>> {
+    const BLOCK: usize = 1 << 14;
+    let mut gathered = memory::zeros(rows.len())?;
+    parallel::for_each(gathered.chunks_mut(BLOCK).zip(rows.chunks(BLOCK)), BLOCK, |(gathered, rows)| {
+        gathered.iter_mut().zip(rows).for_each(|(value, &row)| *value = values[row as usize]);
+        Ok(())
+    })?;
+    Ok(gathered)
+}
+
 /// The values in ascending order, with the rows they came from.
 pub(crate) fn argsort(x: &[f64]) -> Result<Sorted> {
     let mut sorted = Sorted::default();

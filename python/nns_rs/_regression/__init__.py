@@ -1,0 +1,1 @@
+"""Partitions, and NNS regression as a curve, an index or a grid."""

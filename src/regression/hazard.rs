@@ -1,0 +1,156 @@
+//! The hazard rate: density over survival.
+
+use ndarray::{ArrayView1, ArrayView2, Axis};
+
+use super::curve::Curve;
+use super::sites::Cuts;
+use crate::moments::{Degree, Distribution, DistributionOptions, Side, evaluate, tail};
+use crate::numeric::scale::{exponent, power_of_two, unit_factor, unit_factor_of};
+use crate::numeric::simd::{greater, lesser, vectorized};
+use crate::numeric::sort::{argsort, gather, sorted};
+use crate::runtime::{Columns, Result, Table, ensure, memory, parallel};
+
+/// The rows that are compared with one point at a time.
+const BLOCK: usize = 256;
+/// A slope across a gap of a few subnormals is cut to this, so that a curve can be fitted to it.
+const STEEPEST: f64 = 1e300;
+
+/// The rate of events at each point, among those that have not happened before it. Its units are 1/x.
+///
+/// For one column it is f/S, the density f being a [`regression`](super::regression) of the local slopes of the
+/// [`cdf`](crate::moments::cdf); it is 0 below the least value and +∞ from the greatest on. That costs O(n log n).
+/// For a table, at degree 0 only, it is the events in a box about the point over their exposure, at O(n·p) a point.
+pub fn hazard<'a>(x: impl Into<Table<'a>>, options: &DistributionOptions) -> Result<Distribution> {
+    evaluate(x.into(), options, |columns, degree, points| {
+        if columns.len() == 1 {
+            return of_sample(columns, degree, points);
+        }
+        ensure!(options.degree == 0.0, "the hazard of a table needs degree 0, not {}", options.degree);
+        of_table(columns, points)
+    })
+}
+
+fn of_sample(columns: &Columns, degree: Degree, points: ArrayView2<f64>) -> Result<Vec<f64>> {
+    let margin = Margin::new(columns, 0)?;
+    let (x, n) = (&margin.sorted, margin.sorted.len());
+    let in_order = Columns::new([x.as_slice()]);
+    let at = memory::collect(points.iter().map(|t| (t * margin.unit).clamp(-4.0, 4.0)))?;
+    let shares = |side, at: &[f64]| tail(side, &in_order, degree, ArrayView1::from(at).insert_axis(Axis(1)));
+    let cdf = shares(Side::Lower, x)?;
+    let reach = ((n - 1).min(10) / 2).max(1);
+    let slopes = memory::collect((0..n).map(|row| {
+        let (a, b) = margin.window(row + 1, reach);
+        ((cdf[b] - cdf[a]) / (x[b] - x[a])).min(STEEPEST)
+    }))?;
+    let mut rates = Curve::fit(x, &slopes, Cuts { round_integers: false, ..Cuts::default() })?.predict(&at)?;
+    for ((rate, survival), &t) in rates.iter_mut().zip(shares(Side::Upper, &at)?).zip(&at) {
+        *rate = match *rate {
+            _ if t >= x[n - 1] => f64::INFINITY,
+            density if t >= x[0] && density > 0.0 => density / survival * margin.unit,
+            _ => 0.0,
+        };
+    }
+    Ok(rates)
+}
+
+fn of_table(columns: &Columns, points: ArrayView2<f64>) -> Result<Vec<f64>> {
+    let (n, p) = (columns[0].len(), columns.len());
+    let margins = parallel::map(p, 10 * n, |column| Margin::new(columns, column))?;
+    // In the order of the first column, the rows with any exposure are a suffix.
+    let order = argsort(&columns[0])?.order;
+    let rows = parallel::map(p, 2 * n, |column| Ok(margins[column].scaled(gather(&columns[column], &order)?)))?;
+    let reach = whole_reach(n, p);
+    parallel::map_with(
+        points.nrows(),
+        n * p / 4 + 100,
+        || Ok(Vec::with_capacity(p)),
+        |sides, point| {
+            sides.clear();
+            sides.extend(margins.iter().zip(points.row(point)).map(|(margin, &t)| margin.side_about(t, reach)));
+            let (events, exposure) = events_and_exposure(&rows, sides);
+            Ok(if events > 0.0 && exposure > 0.0 { per_volume(events / exposure, sides, &margins) } else { 0.0 })
+        },
+    )
+}
+
+/// ⌈n^((p + 3)/(p + 4))/4⌉, where a power that is whole but for rounding counts as whole.
+fn whole_reach(n: usize, p: usize) -> usize {
+    ((n as f64).powf((p + 3) as f64 / (p + 4) as f64) / 4.0 * (1.0 - 1e-14)).ceil() as usize
+}
+
+/// The number of rows in a box, and the sum of the shares of its volume that lie below each row.
+fn events_and_exposure(columns: &[Vec<f64>], sides: &[(f64, f64)]) -> (f64, f64) {
+    let (first, n) = (columns[0].partition_point(|&x| x <= sides[0].0), columns[0].len());
+    vectorized(
+        #[inline(always)]
+        || {
+            let (mut events, mut exposure) = ([0.0; BLOCK], [0.0; BLOCK]);
+            for start in (first..n).step_by(BLOCK) {
+                let size = BLOCK.min(n - start);
+                let (mut inside, mut share) = ([1.0; BLOCK], [1.0; BLOCK]);
+                for (column, &(a, b)) in columns.iter().zip(sides) {
+                    let per_width = (1.0 / (b - a)).min(f64::MAX);
+                    for ((inside, share), &x) in inside.iter_mut().zip(&mut share).zip(&column[start..start + size]) {
+                        *inside = if (a < x) & (x <= b) { *inside } else { 0.0 };
+                        *share *= lesser(greater((x - a) * per_width, 0.0), 1.0);
+                    }
+                }
+                events.iter_mut().zip(&inside[..size]).for_each(|(total, term)| *total += term);
+                exposure.iter_mut().zip(&share[..size]).for_each(|(total, term)| *total += term);
+            }
+            (events.iter().sum(), exposure.iter().sum())
+        },
+    )
+}
+
+/// Divides by the volume of a box in the data's own units. The exponent is kept apart, so no partial product overflows.
+fn per_volume(mut rate: f64, sides: &[(f64, f64)], margins: &[Margin]) -> f64 {
+    let mut power = 0;
+    for ((a, b), margin) in sides.iter().zip(margins) {
+        let unit = unit_factor(b - a);
+        rate /= (b - a) * unit;
+        power += exponent(unit) + exponent(margin.unit) + exponent(rate);
+        rate *= power_of_two(-exponent(rate));
+    }
+    libm::scalbn(rate, power)
+}
+
+/// One column, ascending and scaled by the power of two that brings its greatest magnitude near 1.
+struct Margin {
+    sorted: Vec<f64>,
+    unit: f64,
+}
+
+impl Margin {
+    fn new(columns: &Columns, column: usize) -> Result<Self> {
+        let values = sorted(&columns[column])?;
+        let ends = [values[0], values[values.len() - 1]];
+        ensure!(ends[0] < ends[1], "{} is constant, so it has no hazard rate", columns.describe("x", column));
+        let margin = Self { sorted: Vec::new(), unit: unit_factor_of(&ends) };
+        Ok(Self { sorted: margin.scaled(values), ..margin })
+    }
+
+    fn scaled(&self, mut values: Vec<f64>) -> Vec<f64> {
+        values.iter_mut().for_each(|value| *value *= self.unit);
+        values
+    }
+
+    /// The positions of two distinct values that lie `reach` ranks to either side of a `rank`, counted from 1.
+    fn window(&self, rank: usize, reach: usize) -> (usize, usize) {
+        let x = &self.sorted;
+        let (a, b) = (rank.saturating_sub(reach).max(1) - 1, (rank + reach).min(x.len()) - 1);
+        if x[a] < x[b] {
+            return (a, b);
+        }
+        match x[..a].partition_point(|&value| value < x[a]) {
+            0 => (a, x.partition_point(|&value| value <= x[b])),
+            below => (below - 1, b),
+        }
+    }
+
+    /// The scaled ends of the window about a point.
+    fn side_about(&self, t: f64, reach: usize) -> (f64, f64) {
+        let (a, b) = self.window(self.sorted.partition_point(|&value| value <= t * self.unit), reach);
+        (self.sorted[a], self.sorted[b])
+    }
+}

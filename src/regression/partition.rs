@@ -1,0 +1,345 @@
+//! Cuts paired data into cells at their centres, round after round.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+use super::center::{Center, Centering, all_integers};
+use super::options::Order;
+use super::sites::{Cuts, Sites};
+use crate::moments::round_half_up;
+use crate::numeric::sort::{Sorted, argsort, gather};
+use crate::runtime::{NanPolicy, Result, Stored, check, ensure, memory, parallel, progress};
+
+/// Which variables a cell is cut on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Split {
+    /// Into quadrants: 1 is above the centre in both, 2 in y alone, 3 in x alone, and 4 in neither.
+    #[default]
+    Xy,
+    /// Into halves: 1 is up to the centre of x, and 2 above it.
+    X,
+}
+
+/// Options of [`partition`].
+#[derive(Debug, Clone, Copy)]
+pub struct PartitionOptions {
+    /// The most rounds. There are never more than ⌊log₂ n⌋.
+    pub order: Order,
+    /// Which variables a cell is cut on.
+    pub split: Split,
+    /// Only cells of more rows than this are cut.
+    pub min_size: usize,
+    /// Stop after a round that leaves any cell with `min_size` rows or fewer.
+    pub stop_early: bool,
+    /// The centre of x and that of y.
+    pub center: (Center, Center),
+}
+
+impl Default for PartitionOptions {
+    fn default() -> Self {
+        Self { order: Order::Auto, split: Split::Xy, min_size: 8, stop_early: true, center: Default::default() }
+    }
+}
+
+/// The cells of a [`partition`], and the groups of sibling cells, which have a point each.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Partition {
+    x: Vec<f64>,
+    y: Vec<f64>,
+    order: usize,
+    cell: Vec<u32>,
+    points: Array2<f64>,
+    /// None if every cell is its own group, and they are simply numbered.
+    tree: Option<Tree>,
+}
+
+impl Stored for Partition {
+    const KIND: &'static str = "Partition";
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Tree {
+    paths: Vec<Path>,
+    group_paths: Vec<Path>,
+    group_of_cell: Vec<u32>,
+}
+
+/// Cuts the rows into cells at their centres. Each round adds a digit to the path of every cell that it cuts.
+///
+/// After one sort of each variable, a round costs O(n).
+///
+/// ```
+/// use nns_rs::regression::{PartitionOptions, partition};
+///
+/// let options = PartitionOptions { min_size: 2, ..Default::default() };
+/// let cells = partition(&[0.5, 1.5, 2.5, 3.5], &[4.0, 3.0, 2.0, 1.0], &options)?;
+/// assert_eq!(cells.paths(), ["2", "3"]);
+/// # Ok::<(), nns_rs::Error>(())
+/// ```
+pub fn partition(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partition> {
+    check::pairs(x, y, NanPolicy::Raise)?;
+    check::min_length("x", x.len(), 1)?;
+    ensure!(x.len() <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+    options.order.check()?;
+    match (options.order, options.split) {
+        (Order::Max, Split::Xy) => by_row(x, y),
+        (Order::Max, Split::X) => by_distinct_x(x, y, options.center.1),
+        _ => by_rounds(x, y, options),
+    }
+}
+
+fn by_rounds(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partition> {
+    let n = x.len();
+    let centerings = [options.center.0.in_partition(x), options.center.1.in_partition(y)];
+    let (mut across, mut up) = parallel::join(
+        10 * n,
+        || Side::new(x, centerings[0]),
+        || (options.split == Split::Xy).then(|| Side::new(y, centerings[1])).transpose(),
+    )?;
+    let mut cells = vec![Cell { path: Path::default(), rows: 0..n }];
+    let is_large = |cell: &Cell| cell.rows.len() > options.min_size;
+    let goes_on =
+        |cells: &[Cell]| if options.stop_early { cells.iter().all(is_large) } else { cells.iter().any(is_large) };
+    let mut order = 0;
+    while order < options.order.rounds(n) && goes_on(&cells) {
+        progress::checkpoint()?;
+        let large: Vec<_> = cells.iter().filter(|cell| is_large(cell)).map(|cell| cell.rows.clone()).collect();
+        let sizes = match &mut up {
+            Some(up) => cut_into_quadrants(&mut across, up, &large)?,
+            None => large.iter().map(|rows| across.count_low(rows)).zip(&large).map(halves).collect(),
+        };
+        cells = with_children(cells, sizes, is_large);
+        order += 1;
+    }
+    let rows = &across.sorted.order;
+    let tree = Tree::of(&cells);
+    let mut points = tree.points(&cells, [&across.sorted.values, &gather(y, rows)?], centerings)?;
+    if all_integers(x) {
+        points.column_mut(0).mapv_inplace(round_half_up);
+    }
+    let cell = cell_of_rows(cells.into_iter().map(|cell| cell.rows), rows)?;
+    Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order, cell, points, tree: Some(tree) })
+}
+
+fn by_row(x: &[f64], y: &[f64]) -> Result<Partition> {
+    let mut points = memory::matrix(x.len(), 2)?;
+    points.indexed_iter_mut().for_each(|((row, axis), value)| *value = [x, y][axis][row]);
+    let cell = memory::collect(0..x.len() as u32)?;
+    Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order: x.len(), cell, points, tree: None })
+}
+
+fn by_distinct_x(x: &[f64], y: &[f64], center: Center) -> Result<Partition> {
+    let sorted = argsort(x)?;
+    let sites = Sites::of(&sorted.values, Cuts { order: Order::Max, center, round_integers: false })?;
+    let centering = if center == Center::Gravity { center.plain() } else { center.in_partition(y) };
+    let mut y_by_x = gather(y, &sorted.order)?;
+    let mut points = memory::matrix(sites.all().len(), 2)?;
+    for (site, mut point) in sites.all().iter().zip(points.rows_mut()) {
+        (point[0], point[1]) = (site.x, centering.of(&mut y_by_x[site.rows()]));
+    }
+    let cell = cell_of_rows(sites.all().iter().map(|site| site.rows()), &sorted.order)?;
+    Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order: points.nrows(), cell, points, tree: None })
+}
+
+/// Each row's cell, from the run of `rows` that each cell holds.
+fn cell_of_rows(runs: impl Iterator<Item = Range<usize>>, rows: &[u32]) -> Result<Vec<u32>> {
+    let mut cells = memory::zeros(rows.len())?;
+    runs.zip(0..).for_each(|(run, cell)| rows[run].iter().for_each(|&row| cells[row as usize] = cell));
+    Ok(cells)
+}
+
+impl Partition {
+    /// The rounds done; with [`Order::Max`], the number of cells.
+    pub fn order(&self) -> usize {
+        self.order
+    }
+
+    /// The path of each final cell, in order.
+    pub fn paths(&self) -> Vec<String> {
+        self.spell(self.tree.as_ref().map(|tree| &tree.paths))
+    }
+
+    /// Each row's position in [`paths`](Self::paths).
+    pub fn cell(&self) -> &[u32] {
+        &self.cell
+    }
+
+    /// The path of each group, in order: that of its cells less the last digit.
+    pub fn group_paths(&self) -> Vec<String> {
+        self.spell(self.tree.as_ref().map(|tree| &tree.group_paths))
+    }
+
+    /// Each row's position in [`group_paths`](Self::group_paths).
+    pub fn group(&self) -> Result<Vec<u32>> {
+        let group_of = |&cell: &u32| self.tree.as_ref().map_or(cell, |tree| tree.group_of_cell[cell as usize]);
+        memory::collect(self.cell.iter().map(group_of))
+    }
+
+    /// The centre (x, y) of each group.
+    pub fn points(&self) -> ArrayView2<'_, f64> {
+        self.points.view()
+    }
+
+    /// The x of each row.
+    pub fn x(&self) -> &[f64] {
+        &self.x
+    }
+
+    /// The y of each row.
+    pub fn y(&self) -> &[f64] {
+        &self.y
+    }
+
+    fn spell(&self, paths: Option<&Vec<Path>>) -> Vec<String> {
+        match paths {
+            Some(paths) => paths.iter().map(|path| path.spell()).collect(),
+            None => (1..=self.order).map(|number| number.to_string()).collect(),
+        }
+    }
+}
+
+/// Up to 31 digits of two bits, the first in the highest bits. Paths compare as their strings do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Path(u64, u8);
+
+impl Path {
+    fn child(self, quadrant: usize) -> Self {
+        Self(self.0 | (quadrant as u64) << (62 - 2 * self.1), self.1 + 1)
+    }
+
+    fn parent(self) -> Self {
+        let length = self.1.saturating_sub(1);
+        Self(self.0 & !(u64::MAX >> (2 * length)), length)
+    }
+
+    fn spell(self) -> String {
+        (0..self.1).map(|place| char::from(b'1' + (self.0 >> (62 - 2 * place) & 3) as u8)).collect()
+    }
+}
+
+/// A cell, whose rows lie at the same positions in both sides.
+struct Cell {
+    path: Path,
+    rows: Range<usize>,
+}
+
+/// The number of a cell's rows that get each digit.
+type Sizes = [usize; 4];
+
+fn halves((low, rows): (usize, &Range<usize>)) -> Sizes {
+    [low, rows.len() - low, 0, 0]
+}
+
+/// Replaces each large cell by its occupied parts, which keeps the paths in order.
+fn with_children(cells: Vec<Cell>, sizes: Vec<Sizes>, is_large: impl Fn(&Cell) -> bool) -> Vec<Cell> {
+    let mut sizes = sizes.into_iter();
+    let mut next = Vec::with_capacity(2 * cells.len());
+    for cell in cells {
+        let Some(sizes) = is_large(&cell).then(|| sizes.next()).flatten() else {
+            next.push(cell);
+            continue;
+        };
+        let mut start = cell.rows.start;
+        for (quadrant, size) in sizes.into_iter().enumerate().filter(|&(_, size)| size > 0) {
+            next.push(Cell { path: cell.path.child(quadrant), rows: start..start + size });
+            start += size;
+        }
+    }
+    next
+}
+
+/// One variable, in the order of the cells and ascending within each.
+struct Side {
+    sorted: Sorted,
+    centering: Centering,
+    spare: Sorted,
+}
+
+impl Side {
+    fn new(values: &[f64], centering: Centering) -> Result<Self> {
+        Ok(Self { sorted: argsort(values)?, centering, spare: Sorted::default() })
+    }
+
+    /// How many of a cell's rows lie at or below its centre.
+    fn count_low(&self, rows: &Range<usize>) -> usize {
+        let values = &self.sorted.values[rows.clone()];
+        let center = self.centering.of_sorted(values);
+        values.partition_point(|&value| value <= center)
+    }
+
+    /// By row: 1 if it lies in one of the cells, at or below the centre.
+    fn mark_low(&self, cells: &[Range<usize>]) -> Result<Vec<u8>> {
+        let mut is_low = memory::zeros(self.sorted.order.len())?;
+        for rows in cells {
+            self.sorted.order[rows.start..][..self.count_low(rows)].iter().for_each(|&row| is_low[row as usize] = 1);
+        }
+        Ok(is_low)
+    }
+
+    /// Moves the rows of each cell into the order of their quadrants, stably.
+    fn regroup(&mut self, cells: &[Range<usize>], quadrants: &[u8]) -> Vec<Sizes> {
+        let (Sorted { values, order }, spare) = (&mut self.sorted, &mut self.spare);
+        let quadrant = |row: u32| usize::from(quadrants[row as usize] & 3);
+        let regroup_cell = |rows: &Range<usize>| {
+            let (values, order) = (&mut values[rows.clone()], &mut order[rows.clone()]);
+            values.clone_into(&mut spare.values);
+            order.clone_into(&mut spare.order);
+            let mut sizes = [0; 4];
+            order.iter().for_each(|&row| sizes[quadrant(row)] += 1);
+            let mut next = [0, sizes[0], sizes[0] + sizes[1], rows.len() - sizes[3]];
+            for (&value, &row) in spare.values.iter().zip(&spare.order) {
+                let place = &mut next[quadrant(row)];
+                (values[*place], order[*place]) = (value, row);
+                *place += 1;
+            }
+            sizes
+        };
+        cells.iter().map(regroup_cell).collect()
+    }
+}
+
+fn cut_into_quadrants(across: &mut Side, up: &mut Side, cells: &[Range<usize>]) -> Result<Vec<Sizes>> {
+    let cost = 2 * cells.iter().map(Range::len).sum::<usize>();
+    let (mut quadrants, low_y) = parallel::join(cost, || across.mark_low(cells), || up.mark_low(cells))?;
+    quadrants.iter_mut().zip(low_y).for_each(|(quadrant, low)| *quadrant += 2 * low);
+    Ok(parallel::join(cost, || Ok(across.regroup(cells, &quadrants)), || Ok(up.regroup(cells, &quadrants)))?.0)
+}
+
+impl Tree {
+    fn of(cells: &[Cell]) -> Self {
+        let paths: Vec<Path> = cells.iter().map(|cell| cell.path).collect();
+        let mut group_paths: Vec<Path> = paths.iter().map(|path| path.parent()).collect();
+        group_paths.sort();
+        group_paths.dedup();
+        let group_of = |path: &Path| group_paths.partition_point(|&group| group < path.parent()) as u32;
+        Self { group_of_cell: paths.iter().map(group_of).collect(), paths, group_paths }
+    }
+
+    /// The centres of each group's rows, given x and y in the order of the cells.
+    fn points(&self, cells: &[Cell], variables: [&[f64]; 2], centerings: [Centering; 2]) -> Result<Array2<f64>> {
+        let mut members = vec![[const { 0..0 }; 4]; self.group_paths.len()];
+        for (cell, &group) in cells.iter().zip(&self.group_of_cell) {
+            let free = members[group as usize].iter_mut().find(|rows| Range::is_empty(rows));
+            *free.expect("a group has at most four cells") = cell.rows.clone();
+        }
+        let mut points = memory::matrix(members.len(), 2)?;
+        let cost = 20 * variables[0].len() / members.len();
+        let slots = members.iter().zip(points.outer_iter_mut());
+        parallel::for_each_with(
+            slots,
+            cost,
+            || Ok(Vec::new()),
+            |values, (members, mut point)| {
+                for axis in 0..2 {
+                    values.clear();
+                    members.iter().for_each(|rows| values.extend_from_slice(&variables[axis][rows.clone()]));
+                    point[axis] = centerings[axis].of(values);
+                }
+                Ok(())
+            },
+        )?;
+        Ok(points)
+    }
+}

@@ -50,7 +50,7 @@ mod _core {
             let path = format!("nns_rs._core.{name}");
             item.setattr("__name__", &path)?;
             // Nothing here is public, so the stubs need not list every name twice.
-            item.delattr("__all__")?;
+            item.getattr("__dict__")?.call_method1("pop", ("__all__", ()))?;
             loaded.set_item(path, item)?;
         }
         core.delattr("__all__")

@@ -1,5 +1,6 @@
 //! Timings of the crate from Rust, a module a family: `cargo bench -- moments`.
 
+mod dependence;
 mod moments;
 mod regression;
 

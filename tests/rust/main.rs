@@ -1,5 +1,6 @@
 //! Tests of the crate's public interface: a module a family, in one binary to keep linking short.
 
+mod dependence;
 mod moments;
 mod regression;
 

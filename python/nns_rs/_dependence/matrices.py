@@ -88,8 +88,8 @@ def dependence_matrix(
     Examples:
         >>> x = np.linspace(-1, 1, 1000)
         >>> nns.dependence_matrix(np.column_stack([x, x**2]), asymmetric=True).dependence.round(1)
-        array([[1. , 1. ],
-               [0. , 1. ]])
+        array([[1., 1.],
+               [0., 1.]])
     """
     table = as_table(x, "x", allow_vector=False)
     options = dict(asymmetric=asymmetric, nan_policy=nan_policy, min_periods=min_periods)

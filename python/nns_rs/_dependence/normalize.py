@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nns_rs._base.inputs import Table, as_samples
+from nns_rs._base.inputs import Table, as_samples, check_aligned, describe_column
 from nns_rs._base.types import Data, Value
 from nns_rs._core import dependence as core
 
@@ -24,5 +24,7 @@ def normalize(x: Data | Mapping[Any, Data], *, linear: bool = False) -> Value:
         {'a': array([2., 4., 6.]), 'b': array([2.66666667, 5.33333333])}
     """
     samples = as_samples(x, "x")
+    if isinstance(x, Mapping) and not linear:
+        check_aligned(**{describe_column(key, "x"): series for key, series in x.items()})
     scaled = core.normalize(samples, dict(linear=linear))
     return samples.like(scaled) if isinstance(samples, Table) else dict(zip(samples.names or (), scaled, strict=True))

@@ -1,14 +1,18 @@
 //! Gravity and the mode: centres of a sample that come from its histogram.
 
+use std::borrow::Cow;
+
 use super::histogram::{Bin, Binning, Fullest};
 use crate::numeric::scale::power_of_two;
 use crate::numeric::simd::vectorized;
-use crate::numeric::sort::sort;
+use crate::numeric::sort::{sort, sorted};
 use crate::numeric::sum::{min_max, plain_mean};
-use crate::runtime::{Columns, NanPolicy, Result, Table, memory, parallel};
+use crate::runtime::{Columns, NanPolicy, Result, Table, parallel};
 
 /// Up to this many values, sorting beats selection and counting.
 const SORT_UP_TO: usize = 512;
+/// Up to this many, selection in a copy beats bracketing.
+const COPY_UP_TO: usize = 1 << 16;
 /// Larger values are shrunk first, so that ranges and bin moments stay finite.
 const HUGE: f64 = 1e280;
 
@@ -29,8 +33,8 @@ pub fn gravity(x: &[f64], options: &CenterOptions) -> Result<f64> {
 /// The [`gravity`] of each column.
 pub fn gravity_columns<'a>(x: impl Into<Table<'a>>, options: &CenterOptions) -> Result<Vec<f64>> {
     each_column(x.into(), options.nan_policy, |values| {
-        let gravity = Summary::Gravity.of(values);
-        if options.discrete { round_half_up(gravity) } else { gravity }
+        let gravity = Summary::Gravity.of_borrowed(values)?;
+        Ok(if options.discrete { round_half_up(gravity) } else { gravity })
     })
 }
 
@@ -42,33 +46,38 @@ pub fn mode(x: &[f64], options: &CenterOptions) -> Result<f64> {
 /// The [`mode`] of each column.
 pub fn mode_columns<'a>(x: impl Into<Table<'a>>, options: &CenterOptions) -> Result<Vec<f64>> {
     let summary = if options.discrete { Summary::DiscreteMode } else { Summary::Mode };
-    each_column(x.into(), options.nan_policy, |values| summary.of(values))
+    each_column(x.into(), options.nan_policy, |values| summary.of_borrowed(values))
 }
 
 /// Every peak of the smoothed histogram, or with `discrete` the most frequent integers, ascending. O(n).
 pub fn modes(x: &[f64], options: &CenterOptions) -> Result<Vec<f64>> {
     let mut columns = each_column(x.into(), options.nan_policy, |values| {
         if options.discrete {
-            sort(values);
-            return most_frequent_integers(values);
+            return Ok(most_frequent_integers(&sorted(values)?));
         }
         let (low, high) = min_max(values);
         if values.len() <= 3 || low == high {
-            return vec![Summary::Mode.of(values)];
+            return Ok(vec![Summary::Mode.of_borrowed(values)?]);
         }
         let shrink = shrink_factor(low, high);
-        values.iter_mut().for_each(|value| *value *= shrink);
-        sort(values);
-        let binning = Binning::of_sorted(values);
-        let peaks = Peaks::find(&binning, &bins_of_sorted(&binning, values));
-        peaks.all.into_iter().map(|peak| (peak / shrink).clamp(low, high)).collect()
+        let mut values = Cow::Borrowed(values);
+        if shrink != 1.0 {
+            values.to_mut().iter_mut().for_each(|value| *value *= shrink);
+        }
+        let range = (low * shrink, high * shrink);
+        let binning = match values.len() {
+            ..=COPY_UP_TO => Binning::by_selection(values.to_mut(), range),
+            _ => Binning::by_bracketing(&values, range)?,
+        };
+        let peaks = Peaks::find(&binning, &binning.count_in_parallel(&values)?);
+        Ok(peaks.all.into_iter().map(|peak| (peak / shrink).clamp(low, high)).collect())
     })?;
     Ok(columns.swap_remove(0))
 }
 
-fn each_column<T: Send>(x: Table, policy: NanPolicy, summary: impl Fn(&mut [f64]) -> T + Sync) -> Result<Vec<T>> {
+fn each_column<T: Send>(x: Table, policy: NanPolicy, summary: impl Fn(&[f64]) -> Result<T> + Sync) -> Result<Vec<T>> {
     let columns = Columns::of(x)?;
-    parallel::map(columns.len(), 4 * x.rows(), |j| Ok(summary(&mut memory::copy(&columns.sample("x", j, policy, 1)?)?)))
+    parallel::map(columns.len(), 4 * x.rows(), |j| summary(&columns.sample("x", j, policy, 1)?))
 }
 
 /// The nearest integer, with halves towards +∞.
@@ -124,13 +133,29 @@ impl Summary {
             return self.of_sorted(values);
         }
         let binning = self.limit(Binning::by_selection(values, (low, high)), values.len());
-        let bins = binning.count(values);
+        self.of_bins(&binning, binning.count(values), plain_mean(values))
+    }
+
+    /// The same for values that stay as they are. A long sample is shared among threads, and not copied.
+    pub(crate) fn of_borrowed(self, values: &[f64]) -> Result<f64> {
+        if values.len() <= COPY_UP_TO {
+            return Ok(self.of(&mut values.to_vec()));
+        }
+        let ((low, high), mean) = parallel::join(values.len() / 4, || Ok(min_max(values)), || Ok(plain_mean(values)))?;
+        if self == Self::DiscreteMode || low == high || shrink_factor(low, high) != 1.0 {
+            return Ok(self.of_sorted(&sorted(values)?));
+        }
+        let binning = self.limit(Binning::by_bracketing(values, (low, high))?, values.len());
+        Ok(self.of_bins(&binning, binning.count_in_parallel(values)?, mean))
+    }
+
+    fn of_bins(self, binning: &Binning, bins: Vec<Bin>, mean: f64) -> f64 {
         if self == Self::Mode {
-            return Peaks::find(&binning, &bins).highest.clamp(low, high);
+            return Peaks::find(binning, &bins).highest.clamp(binning.low, binning.high);
         }
         let mut fullest = Fullest::default();
         bins.into_iter().for_each(|bin| fullest.add(bin));
-        blend(&binning, &fullest, plain_mean(values))
+        blend(binning, &fullest, mean)
     }
 
     #[inline(always)]

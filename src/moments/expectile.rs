@@ -1,9 +1,12 @@
 //! Expectiles: the targets at which the lower parts of degree 1 hold a given share.
 
 use super::degree::Side;
+use super::scan::SPAN;
 use super::sides::share;
 use crate::numeric::scale::unit_factor;
-use crate::numeric::sum::sums;
+use crate::numeric::simd::greater;
+use crate::numeric::sum::{sums, totals};
+use crate::runtime::parallel;
 
 /// The sums of the parts of degree 1 about each value of a sorted sample. Between values they are linear,
 /// so an expectile or a ratio costs one binary search.
@@ -74,8 +77,23 @@ impl Expectiles {
 pub(super) fn expectile_from(start: f64, probability: f64, x: &[f64]) -> Option<f64> {
     let (n, mut target) = (x.len() as f64, start);
     for _ in 0..50 {
-        let [lower, upper, below] =
-            sums([x], |[value]| if value <= target { [target - value, 0.0, 1.0] } else { [0.0, value - target, 0.0] });
+        let pass = |x: &[f64]| {
+            sums(
+                [x],
+                #[inline(always)]
+                |[value]| {
+                    [
+                        greater(target - value, 0.0),
+                        greater(value - target, 0.0),
+                        if value <= target { 1.0 } else { 0.0 },
+                    ]
+                },
+            )
+        };
+        let [lower, upper, below] = match x.len() {
+            ..=SPAN => pass(x),
+            n => totals(parallel::map_blocks(n, SPAN, SPAN / 4, |rows| Ok(pass(&x[rows]))).ok()?),
+        };
         let slope = (1.0 - probability) * below + probability * (n - below);
         let step = (probability * upper - (1.0 - probability) * lower) / slope;
         if !step.is_finite() {

@@ -1,9 +1,10 @@
 //! The histogram behind gravity and the mode. Only occupied bins exist, so its size never depends on the range.
 
 use crate::numeric::scale::power_of_two;
-use crate::numeric::simd::vectorized;
-use crate::numeric::sort::{select, sort};
+use crate::numeric::simd::{lesser, vectorized};
+use crate::numeric::sort::{adjacent_at_ranks, select, sort};
 use crate::numeric::sum::min_max;
+use crate::runtime::{Result, parallel, pool};
 
 /// An occupied bin. Its number is a float because a far outlier can put it past any integer type.
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,6 +44,16 @@ impl Binning {
         })
     }
 
+    /// Finds the quartiles of a long sample without copying it.
+    pub(super) fn by_bracketing(values: &[f64], (low, high): (f64, f64)) -> Result<Self> {
+        let (n, ranks) = (values.len(), [1, 2, 3].map(|quarters| quarters * values.len() / 4 - 1));
+        let adjacent = adjacent_at_ranks(values, ranks)?;
+        Ok(Self::new(n, low, high, |rank| {
+            let quartile = ranks.partition_point(|&first| first <= rank) - 1;
+            adjacent[quartile][rank - ranks[quartile]]
+        }))
+    }
+
     /// `at` gives the value of a rank, and is asked in ascending order.
     fn new(n: usize, low: f64, high: f64, mut at: impl FnMut(usize) -> f64) -> Self {
         let quartiles = [1, 2, 3].map(|quarters| {
@@ -74,7 +85,7 @@ impl Binning {
 
     #[inline(always)]
     fn number(&self, value: f64) -> f64 {
-        self.position(value).floor().min(self.cap)
+        lesser(self.position(value).floor(), self.cap)
     }
 
     /// The number of the last bin, which may be empty.
@@ -117,10 +128,33 @@ impl Binning {
     /// The occupied bins of values in any order, ascending. Those near the quartiles are counted in a table,
     /// and the few values beyond it are sorted.
     pub(super) fn count(&self, values: &[f64]) -> Vec<Bin> {
-        const CHUNK: usize = 256;
-        let reach = 32.0 * (values.len() as f64).sqrt().ceil();
+        let table = self.table(values.len());
+        self.bins(table.0, self.tally(table, values))
+    }
+
+    /// The same, shared among threads.
+    pub(super) fn count_in_parallel(&self, values: &[f64]) -> Result<Vec<Bin>> {
+        let table = self.table(values.len());
+        let share = values.len().div_ceil(pool::threads()).max(8 * table.1);
+        let tallies = parallel::map_blocks(values.len(), share, share, |rows| Ok(self.tally(table, &values[rows])))?;
+        let total = tallies.into_iter().reduce(|(mut counts, mut beyond), more| {
+            counts.iter_mut().zip(more.0).for_each(|(count, more)| *count += more);
+            beyond.extend(more.1);
+            (counts, beyond)
+        });
+        Ok(self.bins(table.0, total.unwrap_or_default()))
+    }
+
+    /// The number of the table's first bin, and its size.
+    fn table(&self, n: usize) -> (f64, usize) {
+        let reach = 32.0 * (n as f64).sqrt().ceil();
         let first = (self.number(self.quartiles[1]) - reach).max(0.0);
-        let size = (self.number(self.high) - first + 1.0).min(2.0 * reach) as usize;
+        (first, (self.number(self.high) - first + 1.0).min(2.0 * reach) as usize)
+    }
+
+    /// The counts of the table's bins, and the values beyond it.
+    fn tally(&self, (first, size): (f64, usize), values: &[f64]) -> (Vec<usize>, Vec<f64>) {
+        const CHUNK: usize = 256;
         let mut counts = vec![0; size];
         let mut beyond = Vec::new();
         vectorized(
@@ -143,6 +177,10 @@ impl Binning {
                 }
             },
         );
+        (counts, beyond)
+    }
+
+    fn bins(&self, first: f64, (counts, mut beyond): (Vec<usize>, Vec<f64>)) -> Vec<Bin> {
         sort(&mut beyond);
         let (below, above) = beyond.split_at(beyond.partition_point(|&value| self.number(value) < first));
         let mut bins = Vec::new();

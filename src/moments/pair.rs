@@ -7,8 +7,9 @@ use super::joint::MANY_TARGETS;
 use super::orthant;
 use super::scan::{SPAN, Source};
 use super::target::Target;
-use crate::numeric::sum::{dot, totals};
-use crate::runtime::{NanPolicy, Result, check, ensure, memory, parallel};
+use crate::numeric::simd::greater;
+use crate::numeric::sum::{dot, sums, totals};
+use crate::runtime::{Error, NanPolicy, Result, check, ensure, memory, parallel};
 
 /// Which side of its target each variable is taken on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,8 +77,22 @@ pub fn pair_moments(
     options: &PairOptions,
 ) -> Result<Vec<f64>> {
     let degrees = [Degree::new("degree", degree)?, Degree::new("degree_y", options.degree_y.unwrap_or(degree))?];
-    let [x, y] = check::pairs(x, y, options.nan_policy)?;
-    let (n, sides) = (x.len(), quadrant.sides());
+    check::same_length(("x", x.len()), ("y", y.len()))?;
+    let of_rows = |x: &[f64], y: &[f64]| of_finite_rows(quadrant.sides(), degrees, [target_x, target_y], [x, y]);
+    match of_rows(x, y) {
+        // The pass fails on a missing value, which spares clean data a pass of their own to be checked.
+        Err(Error::Invalid(_)) => check::pairs(x, y, options.nan_policy).and_then(|[x, y]| of_rows(&x, &y)),
+        outcome => outcome,
+    }
+}
+
+fn of_finite_rows(
+    sides: [Side; 2],
+    degrees: [Degree; 2],
+    [target_x, target_y]: [Target; 2],
+    [x, y]: [&[f64]; 2],
+) -> Result<Vec<f64>> {
+    let n = x.len();
     check::min_length("x", n, 1)?;
     let of_x = target_x.resolve("target_x", &Source::new(x[..].into(), NanPolicy::Raise))?;
     let of_y = target_y.resolve("target_y", &Source::new(y[..].into(), NanPolicy::Raise))?;
@@ -86,20 +101,44 @@ pub fn pair_moments(
     let mut targets = memory::matrix(if a == 1 { b } else { a }, 2)?;
     targets.axis_chunks_iter_mut(Axis(1), 1).zip([of_x, of_y]).for_each(|(mut column, given)| column.assign(&given));
 
+    if targets.nrows() != 1 {
+        check::pairs(x, y, NanPolicy::Raise)?;
+    }
     if targets.nrows() >= MANY_TARGETS && degrees.iter().all(|degree| degree.value() == 0.0) {
-        return orthant::shares(&sides, &[&x, &y], targets.view());
+        return orthant::shares(&sides, &[x, y], targets.view());
     }
     let moments = parallel::map(targets.nrows(), n / 3, |at| {
         let spans = parallel::map_blocks(n, SPAN, n.min(SPAN) / 3, |rows| {
-            const BLOCK: usize = 512;
-            let (mut parts_x, mut parts_y) = ([0.0; BLOCK], [0.0; BLOCK]);
-            Ok(totals(x[rows.clone()].chunks(BLOCK).zip(y[rows].chunks(BLOCK)).map(|(x, y)| {
-                degrees[0].parts(sides[0], targets[(at, 0)], x, &mut parts_x);
-                degrees[1].parts(sides[1], targets[(at, 1)], y, &mut parts_y);
-                [dot(&parts_x[..x.len()], &parts_y[..x.len()])]
-            })))
+            let targets = [targets[(at, 0)], targets[(at, 1)]];
+            Ok([sum_of_products(sides, degrees, targets, [&x[rows.clone()], &y[rows]])])
         })?;
         Ok(totals(spans)[0] / n as f64)
     })?;
     check_representable(&moments).map(|()| moments)
+}
+
+/// It is NaN if any value is not finite.
+fn sum_of_products(sides: [Side; 2], degrees: [Degree; 2], targets: [f64; 2], [x, y]: [&[f64]; 2]) -> f64 {
+    const BLOCK: usize = 512;
+    let [sign_x, sign_y] = sides.map(|side| if side == Side::Lower { -1.0 } else { 1.0 });
+    let [s, t] = targets;
+    let product = |a: f64, b: f64| greater((a - s) * sign_x, 0.0) * greater((b - t) * sign_y, 0.0);
+    let poison = |a: f64, b: f64| a * 0.0 * b;
+    match degrees.map(Degree::value) {
+        [1.0, 1.0] => sums([x, y], |[a, b]| [product(a, b) + poison(a, b)])[0],
+        [2.0, 2.0] => sums([x, y], |[a, b]| [product(a, b) * product(a, b) + poison(a, b)])[0],
+        [0.0, 0.0] => {
+            let counts =
+                |value: f64, target: f64, sign: f64| if value <= target { 0.5 - 0.5 * sign } else { 0.5 + 0.5 * sign };
+            sums([x, y], |[a, b]| [counts(a, s, sign_x) * counts(b, t, sign_y) + poison(a, b)])[0]
+        }
+        _ => {
+            let (mut parts_x, mut parts_y) = ([0.0; BLOCK], [0.0; BLOCK]);
+            totals(x.chunks(BLOCK).zip(y.chunks(BLOCK)).map(|(x, y)| {
+                degrees[0].parts(sides[0], s, x, &mut parts_x);
+                degrees[1].parts(sides[1], t, y, &mut parts_y);
+                [dot(&parts_x[..x.len()], &parts_y[..x.len()]) + sums([x, y], |[a, b]| [poison(a, b)])[0]]
+            }))[0]
+        }
+    }
 }

@@ -1,13 +1,14 @@
 //! Linear rescalings of each column.
 
-use ndarray::{Array2, Zip};
+use ndarray::Array2;
 
 use super::degree::check_representable;
 use super::describe::Extent;
 use super::scan::Source;
 use crate::numeric::quantile::interpolate;
 use crate::numeric::scale::unit_factor;
-use crate::runtime::{NanPolicy, Result, Table, check, ensure, memory, parallel};
+use crate::numeric::simd::vectorized;
+use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel};
 
 /// Maps each column linearly so that its least value is exactly `low` and its greatest `high`. O(n).
 ///
@@ -17,12 +18,17 @@ pub fn rescale<'a>(x: impl Into<Table<'a>>, low: f64, high: f64) -> Result<Array
     check::number("high", high)?;
     let source = Source::new(x.into(), NanPolicy::Raise);
     let extents = source.scan_at_least(1, 1, |_| Extent::EMPTY)?;
-    map_columns(source.table, |column| {
-        let extent = extents[column].1;
+    let lines = extents.iter().map(|(_, extent)| {
         let factor = unit_factor(extent.high.max(-extent.low));
         let (least, range) = (extent.low * factor, extent.high * factor - extent.low * factor);
-        move |value| interpolate(low, high, if range == 0.0 { 0.5 } else { (value * factor - least) / range })
-    })
+        if range == 0.0 { [0.0, -0.5, 1.0] } else { [factor, least, range] }
+    });
+    map_columns(
+        source.table,
+        &lines.collect::<Vec<_>>(),
+        #[inline(always)]
+        |value, [factor, least, range]| interpolate(low, high, (value * factor - least) / range),
+    )
 }
 
 /// Options of [`rescale_risk_neutral`].
@@ -58,20 +64,45 @@ pub fn rescale_risk_neutral<'a>(
         ensure!(mean > 0.0, "{} must have a positive mean, not {mean}", source.table.describe("x", column));
     }
     let forward = if options.discounted { spot } else { spot * (options.rate * options.maturity).exp() };
-    let scaled = map_columns(source.table, |column| {
-        let mean = means[column];
-        move |value| value / mean * forward
-    })?;
+    let scaled = map_columns(source.table, &means, |value, mean| value / mean * forward)?;
     check_representable(scaled.as_slice_memory_order().unwrap_or_default()).map(|()| scaled)
 }
 
-/// Applies `map_of(column)` to the values of each column.
-fn map_columns<F: Fn(f64) -> f64>(x: Table, map_of: impl Fn(usize) -> F + Sync) -> Result<Array2<f64>> {
-    let mut mapped = memory::matrix(x.columns(), x.rows())?;
-    parallel::for_each(mapped.outer_iter_mut().enumerate(), x.rows(), |(column, mapped)| {
-        let map = map_of(column);
-        Zip::from(mapped).and(x.values.column(column)).for_each(|mapped, &value| *mapped = map(value));
-        Ok(())
+/// Applies `map` to each value and the setting of its column. The result has the layout of the table.
+fn map_columns<S: Copy + Sync>(x: Table, settings: &[S], map: impl Fn(f64, S) -> f64 + Sync) -> Result<Array2<f64>> {
+    const BLOCK: usize = 1 << 16;
+    let (rows, columns) = x.values.dim();
+    if let Some(values) = x.values.as_slice().filter(|_| columns > 1) {
+        let (mut mapped, block) = (memory::matrix(rows, columns)?, BLOCK.next_multiple_of(columns));
+        let blocks = mapped.as_slice_mut().unwrap_or_default().chunks_mut(block).zip(values.chunks(block));
+        // A run of whole rows, long enough to be vectorised however few the columns are.
+        let settings = settings.repeat(256_usize.div_ceil(columns));
+        parallel::for_each(blocks, block, |(mapped, values)| {
+            for (mapped, values) in mapped.chunks_mut(settings.len()).zip(values.chunks(settings.len())) {
+                let places = mapped.iter_mut().zip(values).zip(&settings);
+                vectorized(
+                    #[inline(always)]
+                    || places.for_each(|((mapped, &value), &setting)| *mapped = map(value, setting)),
+                );
+            }
+            Ok(())
+        })?;
+        return Ok(mapped);
+    }
+    let (mut mapped, values) = (memory::matrix(columns, rows)?, Columns::of(x)?);
+    parallel::for_each(mapped.as_slice_mut().unwrap_or_default().chunks_mut(rows).enumerate(), rows, |(j, mapped)| {
+        parallel::for_each(
+            mapped.chunks_mut(BLOCK).zip(values[j].chunks(BLOCK)),
+            rows.min(BLOCK),
+            |(mapped, values)| {
+                let setting = settings[j];
+                vectorized(
+                    #[inline(always)]
+                    || mapped.iter_mut().zip(values).for_each(|(mapped, &value)| *mapped = map(value, setting)),
+                );
+                Ok(())
+            },
+        )
     })?;
     Ok(mapped.reversed_axes())
 }

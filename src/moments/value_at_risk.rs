@@ -63,7 +63,7 @@ fn roots(probabilities: &[f64], degree: Degree, x: &[f64]) -> Result<Vec<f64>> {
         parallel::map(probabilities.len(), cost, |at| root(probabilities[at]))
     };
     if degree.value() == 0.0 && probabilities.len() == 1 {
-        return Ok(vec![quantile::by_selection(&mut memory::copy(x)?, probabilities[0])]);
+        return Ok(vec![quantile::of_unsorted(x, probabilities[0])?]);
     }
     if degree.value() > 0.0 && (probabilities.len() <= FEW_PROBABILITIES || !sweep::handles(degree)) {
         let range = min_max(x);

@@ -1,7 +1,7 @@
 //! Quantiles by linear interpolation at position (n − 1)·p, counted from 0, as in NumPy.
 
-use super::sort::select;
-use super::sum::min_max;
+use super::sort::{adjacent, adjacent_at_ranks};
+use crate::runtime::Result;
 
 /// The point a `share` of the way from `a` to `b`: exact at both ends, and safe from overflow.
 #[inline(always)]
@@ -34,6 +34,15 @@ pub(crate) fn of_sorted(sorted: &[f64], probability: f64) -> f64 {
 /// A quantile in O(n). It reorders the values.
 pub(crate) fn by_selection(values: &mut [f64], probability: f64) -> f64 {
     let (rank, share) = position(values.len(), probability);
-    let below = select(values, rank);
-    if share == 0.0 { below } else { interpolate(below, min_max(&values[rank + 1..]).0, share) }
+    between(adjacent(values, rank), share)
+}
+
+/// A quantile in O(n), shared among threads. A long sample is not copied.
+pub(crate) fn of_unsorted(values: &[f64], probability: f64) -> Result<f64> {
+    let (rank, share) = position(values.len(), probability);
+    Ok(between(adjacent_at_ranks(values, [rank])?[0], share))
+}
+
+fn between([below, above]: [f64; 2], share: f64) -> f64 {
+    if share == 0.0 { below } else { interpolate(below, above, share) }
 }

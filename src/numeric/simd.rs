@@ -12,6 +12,13 @@ pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(kernel)
 }
 
+/// Runs a kernel of AVX2 intrinsics. Given to pulp directly, a closure is called through a shim that is not inlined.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn with_avx2<T>(simd: pulp::x86::V3, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}
+
 /// The smaller of two numbers, as one instruction. It is `b` if either is NaN.
 #[inline(always)]
 pub(crate) fn lesser(a: f64, b: f64) -> f64 {
@@ -40,7 +47,7 @@ pub(crate) fn reduce<const N: usize, const K: usize>(
             // Many terms would not fit in the registers at full width, and need no more to hide latency.
             match K {
                 1 => reduce_lanes::<N, K, LANES>(columns, start, &terms, &combine),
-                2..=4 => reduce_lanes::<N, K, 16>(columns, start, &terms, &combine),
+                2 => reduce_lanes::<N, K, 16>(columns, start, &terms, &combine),
                 _ => reduce_lanes::<N, K, 8>(columns, start, &terms, &combine),
             }
         },

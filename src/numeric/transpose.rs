@@ -2,8 +2,8 @@
 
 use ndarray::{ArrayView2, Axis, s};
 
-/// The side of the squares in which a row-major table is turned: a cache line.
-const SIDE: usize = 8;
+/// The side of the squares in which a row-major table is turned: a vector.
+const SIDE: usize = 4;
 
 /// Writes the columns of `table` one after another into `out`, which has its size.
 pub(crate) fn gather_columns(table: ArrayView2<f64>, out: &mut [f64]) {
@@ -22,35 +22,31 @@ pub(crate) fn gather_columns(table: ArrayView2<f64>, out: &mut [f64]) {
     }
 }
 
-/// Turns whole squares of eight row-major columns in registers, and returns the number of rows done.
+/// Turns whole squares of four row-major columns in registers, and returns the number of rows done.
 #[cfg(target_arch = "x86_64")]
 fn turn_squares(group: ArrayView2<f64>, out: &mut [f64]) -> usize {
     use pulp::cast;
-    let rows = group.nrows();
-    let Some(simd) = pulp::x86::V4::try_new().filter(|_| group.ncols() == SIDE && group.strides()[1] == 1) else {
+    let (rows, stride) = (group.nrows(), group.strides()[0]);
+    let Some(simd) = pulp::x86::V3::try_new().filter(|_| group.ncols() == SIDE && group.strides()[1] == 1) else {
         return 0;
     };
-    simd.vectorize(
+    super::simd::with_avx2(
+        simd,
         #[inline(always)]
         || {
             for first in (0..rows / SIDE).map(|square| square * SIDE) {
-                let mut square = [simd.avx512f._mm512_setzero_pd(); SIDE];
-                for (i, vector) in square.iter_mut().enumerate() {
-                    // SAFETY: the row exists, and its eight values lie side by side.
-                    *vector = unsafe {
-                        simd.avx512f._mm512_loadu_pd(group.as_ptr().offset((first + i) as isize * group.strides()[0]))
-                    };
-                }
-                // Three perfect shuffles transpose eight vectors.
-                for _ in 0..3 {
-                    let before = square;
-                    for i in 0..SIDE / 2 {
-                        let (a, b) = (before[i], before[i + SIDE / 2]);
-                        square[2 * i] = simd.avx512f._mm512_permutex2var_pd(a, cast([0_i64, 8, 1, 9, 2, 10, 3, 11]), b);
-                        square[2 * i + 1] =
-                            simd.avx512f._mm512_permutex2var_pd(a, cast([4_i64, 12, 5, 13, 6, 14, 7, 15]), b);
-                    }
-                }
+                let avx = simd.avx;
+                // SAFETY: the rows exist, and the four values of each lie side by side.
+                let row = |i| unsafe { avx._mm256_loadu_pd(group.as_ptr().offset((first + i) as isize * stride)) };
+                let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+                let even = (avx._mm256_unpacklo_pd(a, b), avx._mm256_unpacklo_pd(c, d));
+                let odd = (avx._mm256_unpackhi_pd(a, b), avx._mm256_unpackhi_pd(c, d));
+                let square = [
+                    avx._mm256_permute2f128_pd::<0x20>(even.0, even.1),
+                    avx._mm256_permute2f128_pd::<0x20>(odd.0, odd.1),
+                    avx._mm256_permute2f128_pd::<0x31>(even.0, even.1),
+                    avx._mm256_permute2f128_pd::<0x31>(odd.0, odd.1),
+                ];
                 for (j, &vector) in square.iter().enumerate() {
                     out[j * rows + first..][..SIDE].copy_from_slice(&cast::<_, [f64; SIDE]>(vector));
                 }

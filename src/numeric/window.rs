@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::simd::{lesser, vectorized};
+use super::simd::vectorized;
 use crate::runtime::{Result, check, memory, parallel};
 
 /// Sets `out[i]` to the sum of the `window` terms that end at i, or of all so far if they are fewer.
@@ -18,7 +18,17 @@ pub(crate) fn window_sums(terms: &[f64], window: usize, out: &mut [f64]) {
     for block in terms.chunks(window) {
         let next = blocks.next().unwrap_or_default();
         let (mut prefix, mut suffix) = (0.0, 0.0);
-        // Two chains of additions in one loop hide each other's latency.
+        if next.len() == window {
+            let (forward, backward) = (current.iter_mut().zip(block), next.iter_mut().zip(block).rev());
+            // Two chains of additions in one loop hide each other's latency.
+            for ((sum, first), (carried, last)) in forward.zip(backward) {
+                prefix += first;
+                (*sum, *carried) = (*sum + prefix, suffix);
+                suffix += last;
+            }
+            current = next;
+            continue;
+        }
         for (at, (sum, (&first, &last))) in current.iter_mut().zip(block.iter().zip(block.iter().rev())).enumerate() {
             prefix += first;
             *sum += prefix;
@@ -56,9 +66,12 @@ pub(crate) fn window_sums_with(
             vectorized(
                 #[inline(always)]
                 || {
-                    for (at, (slot, &sum)) in out.iter_mut().zip(sums).enumerate() {
-                        *slot = finish(sum, lesser((first_row + at + 1) as f64, window as f64));
+                    let partial = window.saturating_sub(first_row).min(out.len());
+                    let (early, full) = out.split_at_mut(partial);
+                    for (at, (slot, &sum)) in early.iter_mut().zip(sums).enumerate() {
+                        *slot = finish(sum, (first_row + at + 1) as f64);
                     }
+                    full.iter_mut().zip(&sums[partial..]).for_each(|(slot, &sum)| *slot = finish(sum, window as f64));
                 },
             );
         },

@@ -24,11 +24,12 @@ pub(crate) const MAX_ROWS: usize = u32::MAX as usize;
 /// Whether no value is NaN or infinite.
 pub(crate) fn all_finite(values: &[f64]) -> bool {
     const MAGNITUDE: u64 = u64::MAX >> 1;
-    let largest = pulp::Arch::new().dispatch(
+    // One more in the exponent carries into the sign only if all its bits are set.
+    let carries = pulp::Arch::new().dispatch(
         #[inline(always)]
-        || values.iter().fold(0, |largest, value| (value.to_bits() & MAGNITUDE).max(largest)),
+        || values.iter().fold(0, |carries, value| carries | ((value.to_bits() & MAGNITUDE) + (1 << 52))),
     );
-    largest < f64::INFINITY.to_bits()
+    carries <= MAGNITUDE
 }
 
 fn not_finite(name: impl Display, position: usize, value: f64) -> Error {

@@ -53,10 +53,39 @@ def test_gravity_parity(rng, n):
         assert nns.gravity(x) == pytest.approx(reference.nns_gravity(x), rel=1e-10)
 
 
-def test_mode_agrees_with_the_reference_on_most_normal_samples(rng):
-    draws = rng.normal(size=(200, 200))
-    agree = [nns.mode(x) == pytest.approx(reference.nns_mode(x, multi=False)) for x in draws]
-    assert np.mean(agree) > 0.9
+def smoothed_histogram(x):
+    """The bin width, the counts and their smoothed heights, for an even number of values."""
+    lower, upper = np.sort(x)[[len(x) // 4 - 1, 3 * len(x) // 4 - 1]]
+    width = (upper - lower) * (1 / np.sqrt(len(x)))
+    counts = np.bincount(((x - x.min()) / width).astype(int))
+    return width, counts, np.convolve(np.pad(counts, 3, "reflect"), [1, 2, 3, 4, 3, 2, 1], "valid")
+
+
+def obvious_peaks(x):
+    width, counts, heights = smoothed_histogram(x)
+    peaks = [j for j in range(3, len(counts) - 3) if (heights[j - 3 : j + 4] < heights[j]).sum() == 6]
+    if heights.max() > heights[peaks].max():
+        peaks = sorted([*peaks, heights.argmax()])
+    near = [np.arange(max(j - 3, 0), min(j + 4, len(counts))) for j in peaks]
+    return np.array([x.min() + width * np.average(bins, weights=counts[bins]) for bins in near]), heights[peaks]
+
+
+@pytest.mark.parametrize("n", [400, 5000, 100_000])
+def test_mode_formula(rng, n):
+    for x in (rng.normal(size=n), rng.exponential(size=n), rng.standard_t(3, n)):
+        values, heights = obvious_peaks(x)
+        assert_allclose(nns.modes(x), values, rtol=1e-9)
+        assert nns.mode(x) == pytest.approx(values[heights.argmax()])
+
+
+def test_mode_is_the_reference_s_unless_the_top_is_flat_or_at_an_end(rng):
+    plain = []
+    for x in rng.normal(size=(200, 200)):
+        _, _, heights = smoothed_histogram(x)
+        if (heights == heights.max()).sum() == 1 and 3 <= heights.argmax() < len(heights) - 3:
+            plain.append(x)
+    assert len(plain) > 150
+    assert_allclose(nns.mode(np.transpose(plain)), [reference.nns_mode(x, multi=False) for x in plain])
 
 
 def test_known_centres():

@@ -11,8 +11,11 @@ from nns_rs._base.types import FloatArray
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
     """Whether the value is of one of these classes, which it cannot be unless their module is loaded."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and any(isinstance(value, getattr(loaded, name, ())) for name in classes)
+    if (loaded := sys.modules.get(module)) is not None:
+        for name in classes:
+            if isinstance(value, getattr(loaded, name, ())):
+                return True
+    return False
 
 
 def is_pandas(value: object) -> bool:
@@ -20,7 +23,7 @@ def is_pandas(value: object) -> bool:
 
 
 def is_frame(value: object) -> bool:
-    return (
+    return type(value) is not np.ndarray and (
         is_instance(value, "pandas", "DataFrame")
         or is_instance(value, "polars", "DataFrame")
         or is_instance(value, "pyarrow", "Table", "RecordBatch")
@@ -30,17 +33,10 @@ def is_frame(value: object) -> bool:
 def frame_columns(frame: Any) -> list[tuple[Hashable, Any]]:
     """Each column's name with the column, as a series of the frame's own library."""
     if is_pandas(frame):
-        # pandas alone allows repeated names, which narwhals refuses.
         return list(frame.items())
-    return [(column.name, column.to_native()) for column in _wrapped(frame).iter_columns()]
-
-
-def _wrapped(frame: Any) -> Any:
-    import narwhals
-
-    if is_instance(frame, "pyarrow", "RecordBatch"):
-        frame = sys.modules["pyarrow"].table(frame)
-    return narwhals.from_native(frame, eager_only=True)
+    if is_instance(frame, "polars", "DataFrame"):
+        return list(zip(frame.columns, frame.get_columns(), strict=True))
+    return list(zip(frame.column_names, frame.columns, strict=True))
 
 
 def name_of(series: Any) -> Hashable | None:
@@ -64,9 +60,7 @@ def rebuild(source: Any, values: FloatArray) -> Any:
     if is_instance(source, "polars", "Series"):
         return type(source)(source.name, values)
     if is_frame(source):
-        import narwhals
-
-        frame = _wrapped(source)
-        columns = dict(zip(frame.columns, np.ascontiguousarray(values.T), strict=True))
-        return narwhals.from_dict(columns, backend=frame.implementation).to_native()
+        columns = {name: column for (name, _), column in zip(frame_columns(source), values.T, strict=True)}
+        is_polars = is_instance(source, "polars", "DataFrame")
+        return type(source)(columns) if is_polars else type(source).from_pydict(columns)
     return values

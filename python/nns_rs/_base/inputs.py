@@ -134,6 +134,9 @@ def column_names(data: Any) -> Names:
 
 
 def _unpack(data: Any, name: str) -> NDArray[Any]:
+    # np.asarray takes ten times as long over a series as its own `to_numpy` does.
+    if is_instance(data, "polars", "Series") or (is_instance(data, "pandas", "Series") and data.dtype == _FLOAT):
+        return np.asarray(data.to_numpy())
     if is_frame(data):
         return _frame_values(data, name)
     if is_instance(data, "numpy.ma", "MaskedArray"):
@@ -156,7 +159,7 @@ def _unpack(data: Any, name: str) -> NDArray[Any]:
 
 def _frame_values(frame: Any, name: str) -> NDArray[Any]:
     if is_pandas(frame) and all(
-        isinstance(dtype, np.dtype) and dtype.kind in _REAL_KINDS for dtype in set(frame.dtypes.tolist())
+        isinstance(dtype, np.dtype) and dtype.kind in _REAL_KINDS for dtype in set(frame.dtypes.to_numpy())
     ):
         return np.asarray(frame.to_numpy(dtype=_FLOAT))
     columns = [as_vector(column, describe_column(key, name)) for key, column in frame_columns(frame)]

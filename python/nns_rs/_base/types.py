@@ -26,7 +26,7 @@ NanPolicy: TypeAlias = Literal["raise", "omit"]
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 Seed: TypeAlias = "int | np.integer[Any] | np.random.Generator | None"
 
-Options: TypeAlias = dict[str, object]
+Options: TypeAlias = dict[str, Any]
 """The scalar arguments of a call into Rust, by name."""
 
 Record: TypeAlias = dict[str, Any]

@@ -10,7 +10,7 @@ from nns_rs._base.containers import is_pandas
 from nns_rs._base.extras import require
 from nns_rs._base.inputs import Table, as_array, as_table
 from nns_rs._base.results import brief
-from nns_rs._base.types import Data, Names, NanPolicy, Value
+from nns_rs._base.types import Data, Names, NanPolicy, Options, Value
 from nns_rs._core import moments as core
 from nns_rs._core import settings
 from nns_rs._moments.targets import as_rows, as_targets, in_column_order, labels_of
@@ -50,7 +50,9 @@ class PartialMoments:
         self._target = as_array(target, "target").copy()
         self._target.setflags(write=False)
         self._labels = labels_of(target)
-        self._options = dict(degrees=tuple(as_array(degrees, "degrees").ravel().tolist()), nan_policy=nan_policy)
+        self._options: Options = dict(
+            degrees=tuple(as_array(degrees, "degrees").ravel().tolist()), nan_policy=nan_policy
+        )
         # The targets' layout depends on the first chunk. Until then this handle has only checked the arguments.
         self._handle = core.empty_partial_moments(as_rows(self._target.reshape(-1, 1)), self._options)
         self._columns: _Columns | None = None
@@ -64,7 +66,7 @@ class PartialMoments:
     @property
     def degrees(self) -> tuple[float, ...]:
         """The degrees that are tracked."""
-        return tuple(self._options["degrees"])  # type: ignore[arg-type]
+        return tuple(self._options["degrees"])
 
     @property
     def count(self) -> Value:

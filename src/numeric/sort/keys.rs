@@ -1,9 +1,9 @@
-//! Sorting and selection of integers: with AVX-512 where there is any, and otherwise by the standard library.
+//! Sorting and selection of integers: with AVX2 where there is any, and otherwise by the standard library.
 
 use std::ops::Range;
 
 #[cfg(target_arch = "x86_64")]
-use super::avx512::Avx512;
+use super::avx2::Avx2;
 use crate::runtime::{Result, parallel, pool, progress};
 
 /// Lopsided splits beyond this depth mean hostile input, which the standard library sorts in O(n log n).
@@ -11,7 +11,7 @@ pub(super) const MAX_DEPTH: u32 = 80;
 
 pub(super) fn sort(keys: &mut [i64]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = Avx512::detect() {
+    if let Some(simd) = Avx2::detect() {
         return simd.sort(keys, MAX_DEPTH);
     }
     keys.sort_unstable();
@@ -19,7 +19,7 @@ pub(super) fn sort(keys: &mut [i64]) {
 
 pub(super) fn select(keys: &mut [i64], rank: usize) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = Avx512::detect() {
+    if let Some(simd) = Avx2::detect() {
         return simd.select(keys, rank);
     }
     keys.select_nth_unstable(rank);
@@ -28,7 +28,7 @@ pub(super) fn select(keys: &mut [i64], rank: usize) {
 /// Divides the keys into a lower and an upper part, with the returned range, already in place, between them.
 fn split(keys: &mut [i64]) -> Range<usize> {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = Avx512::detect() {
+    if let Some(simd) = Avx2::detect() {
         return simd.split(keys);
     }
     let middle = keys.len() / 2;

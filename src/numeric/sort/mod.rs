@@ -3,9 +3,11 @@
 //! Floats become integers of the same order, in place, so that one integer sort serves everything.
 
 #[cfg(target_arch = "x86_64")]
-mod avx512;
+mod avx2;
+mod bracket;
 mod keys;
 
+pub(crate) use bracket::{adjacent, adjacent_at_ranks};
 use bytemuck::cast_slice_mut;
 
 use super::simd::vectorized;

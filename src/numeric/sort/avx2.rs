@@ -1,27 +1,28 @@
-//! Quicksort on eight keys at a time, finished by a bitonic network in registers.
+//! Quicksort on four keys at a time, finished by a bitonic network in registers.
 
-use std::arch::x86_64::__m512i;
+use std::arch::x86_64::__m256i;
 use std::ops::Range;
 
 use pulp::cast;
-use pulp::x86::V4;
+use pulp::x86::V3;
 
 use super::keys::MAX_DEPTH;
+use crate::numeric::simd::with_avx2;
 
-const WIDTH: usize = 8;
+const WIDTH: usize = 4;
 /// The network sorts this many keys in sixteen registers.
 const NETWORK: usize = 16 * WIDTH;
 /// The keys read from one end at a time. Reading many spreads the cost of guessing the end wrongly.
 const BATCH: usize = 8 * WIDTH;
 
-/// For each comparison mask, the lanes in the order that puts the marked ones first.
-static MARKED_FIRST: [[u8; WIDTH]; 256] = {
-    let (mut table, mut mask) = ([[0; WIDTH]; 256], 0_usize);
-    while mask < 256 {
+/// For each comparison mask, the half-lanes in the order that puts the marked lanes first.
+static MARKED_FIRST: [[[u32; 2]; WIDTH]; 16] = {
+    let (mut table, mut mask) = ([[[0; 2]; WIDTH]; 16], 0_usize);
+    while mask < 16 {
         let (mut next, mut lane) = ([mask.count_ones() as usize, 0], 0);
         while lane < WIDTH {
             let marked = (mask >> lane) & 1;
-            table[mask][next[marked]] = lane as u8;
+            table[mask][next[marked]] = [2 * lane as u32, 2 * lane as u32 + 1];
             next[marked] += 1;
             lane += 1;
         }
@@ -31,11 +32,11 @@ static MARKED_FIRST: [[u8; WIDTH]; 256] = {
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Avx512(V4);
+pub(super) struct Avx2(V3);
 
-impl Avx512 {
+impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
-        V4::try_new().map(Self)
+        V3::try_new().map(Self)
     }
 
     pub(super) fn sort(self, mut keys: &mut [i64], mut depth: u32) {
@@ -71,7 +72,7 @@ impl Avx512 {
     /// Divides more than `NETWORK` keys into a lower and an upper part, with the returned range between them.
     pub(super) fn split(self, keys: &mut [i64]) -> Range<usize> {
         let mut sample = [0; NETWORK];
-        let sample = &mut sample[..(keys.len() / 64).clamp(WIDTH, NETWORK)];
+        let sample = &mut sample[..(keys.len() / 64).clamp(2 * WIDTH, NETWORK)];
         let stride = keys.len() / sample.len();
         sample.iter_mut().enumerate().for_each(|(i, key)| *key = keys[i * stride + stride / 2]);
         self.sort_few(sample);
@@ -87,7 +88,8 @@ impl Avx512 {
     ///
     /// A batch from each end is held back. That leaves room to write every vector whole at both ends.
     fn partition(self, keys: &mut [i64], pivot: i64) -> usize {
-        self.0.vectorize(
+        with_avx2(
+            self.0,
             #[inline(always)]
             || {
                 let mut held = [0; 3 * BATCH];
@@ -98,7 +100,7 @@ impl Avx512 {
                     let from_front = unread.start - free.start <= free.end - unread.end;
                     let at = if from_front { unread.start } else { unread.end - BATCH };
                     unread = if from_front { at + BATCH..unread.end } else { unread.start..at };
-                    let batch: [__m512i; BATCH / WIDTH] =
+                    let batch: [__m256i; BATCH / WIDTH] =
                         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[at..at + BATCH]));
                     for vector in batch {
                         self.deal(vector, pivot, keys, &mut free);
@@ -121,19 +123,23 @@ impl Avx512 {
 
     /// Puts the keys below `pivot` at the start of the `free` range, and the others at its end.
     #[inline(always)]
-    fn deal(self, vector: __m512i, pivot: i64, keys: &mut [i64], free: &mut Range<usize>) {
-        let simd = self.0.avx512f;
-        let below = simd._mm512_cmplt_epi64_mask(vector, simd._mm512_set1_epi64(pivot));
-        let lanes = simd._mm512_cvtepu8_epi64(cast([MARKED_FIRST[usize::from(below)], [0; WIDTH]]));
-        let dealt: [i64; WIDTH] = cast(simd._mm512_permutexvar_epi64(lanes, vector));
-        keys[free.start..][..WIDTH].copy_from_slice(&dealt);
-        keys[free.end - WIDTH..free.end].copy_from_slice(&dealt);
+    fn deal(self, vector: __m256i, pivot: i64, keys: &mut [i64], free: &mut Range<usize>) {
+        let below = self.0.avx2._mm256_cmpgt_epi64(cast([pivot; WIDTH]), vector);
+        let below = self.0.avx._mm256_movemask_pd(cast(below)) as usize % 16;
+        let dealt: [i64; WIDTH] = cast(self.0.avx2._mm256_permutevar8x32_epi32(vector, cast(MARKED_FIRST[below])));
+        debug_assert!(free.start + WIDTH <= free.end && free.end <= keys.len());
+        // SAFETY: the free range lies within `keys`, and is as long as all keys yet to be dealt, these included.
+        unsafe {
+            keys.as_mut_ptr().add(free.start).cast::<[i64; WIDTH]>().write(dealt);
+            keys.as_mut_ptr().add(free.end - WIDTH).cast::<[i64; WIDTH]>().write(dealt);
+        }
         let count = below.count_ones() as usize;
         *free = free.start + count..free.end + count - WIDTH;
     }
 
     fn sort_few(self, keys: &mut [i64]) {
-        self.0.vectorize(
+        with_avx2(
+            self.0,
             #[inline(always)]
             || match keys.len().div_ceil(WIDTH) {
                 0 | 1 => self.network::<1>(keys),
@@ -148,14 +154,8 @@ impl Avx512 {
     /// Sorts up to `R` registers of keys. Rank is lane·R + register, so that most steps shuffle nothing.
     #[inline(always)]
     fn network<const R: usize>(self, keys: &mut [i64]) {
-        let simd = self.0.avx512f;
-        let present = u128::MAX.unbounded_shr((NETWORK - keys.len()) as u32);
-        let (start, mask) = (keys.as_mut_ptr(), |register: usize| (present >> (register * WIDTH)) as u8);
-        let mut registers = [simd._mm512_set1_epi64(i64::MAX); R];
-        for (i, register) in registers.iter_mut().enumerate() {
-            // SAFETY: the mask covers only lanes inside `keys`, and the others are not touched.
-            *register = unsafe { simd._mm512_mask_loadu_epi64(*register, mask(i), start.wrapping_add(i * WIDTH)) };
-        }
+        let mut registers: [__m256i; R] = [cast([i64::MAX; WIDTH]); R];
+        bytemuck::cast_slice_mut(&mut registers)[..keys.len()].copy_from_slice(keys);
         let v = &mut registers;
         self.across_registers::<R, 1>(v);
         self.merge_registers::<R, 3>(v);
@@ -163,49 +163,54 @@ impl Avx512 {
         self.merge_registers::<R, 15>(v);
         self.merge_lanes::<R, 1>(v);
         self.merge_lanes::<R, 3>(v);
-        self.merge_lanes::<R, 7>(v);
         for _ in 0..R.ilog2() {
             let before = *v;
             for i in 0..R / 2 {
-                let (a, b) = (before[i], before[i + R / 2]);
-                v[2 * i] = simd._mm512_permutex2var_epi64(a, cast([0_i64, 8, 1, 9, 2, 10, 3, 11]), b);
-                v[2 * i + 1] = simd._mm512_permutex2var_epi64(a, cast([4_i64, 12, 5, 13, 6, 14, 7, 15]), b);
+                let (simd, a, b) = (self.0.avx2, before[i], before[i + R / 2]);
+                let (even, odd) = (simd._mm256_unpacklo_epi64(a, b), simd._mm256_unpackhi_epi64(a, b));
+                v[2 * i] = simd._mm256_permute2x128_si256::<0x20>(even, odd);
+                v[2 * i + 1] = simd._mm256_permute2x128_si256::<0x31>(even, odd);
             }
         }
-        for (i, &register) in registers.iter().enumerate() {
-            // SAFETY: as for the loads.
-            unsafe { simd._mm512_mask_storeu_epi64(start.wrapping_add(i * WIDTH), mask(i), register) };
-        }
+        keys.copy_from_slice(&bytemuck::cast_slice(&registers)[..keys.len()]);
+    }
+
+    /// `b` in the lanes that `mask` marks, and `a` in the others.
+    #[inline(always)]
+    fn choose(self, mask: __m256i, a: __m256i, b: __m256i) -> __m256i {
+        cast(self.0.avx._mm256_blendv_pd(cast(a), cast(b), cast(mask)))
     }
 
     /// Orders each register i with register i ^ `FLIP`, if there is one.
     #[inline(always)]
-    fn across_registers<const R: usize, const FLIP: usize>(self, v: &mut [__m512i; R]) {
-        let simd = self.0.avx512f;
+    fn across_registers<const R: usize, const FLIP: usize>(self, v: &mut [__m256i; R]) {
         for i in 0..R {
             if FLIP < R && i < i ^ FLIP {
-                (v[i], v[i ^ FLIP]) =
-                    (simd._mm512_min_epi64(v[i], v[i ^ FLIP]), simd._mm512_max_epi64(v[i], v[i ^ FLIP]));
+                let (a, b) = (v[i], v[i ^ FLIP]);
+                let swap = self.0.avx2._mm256_cmpgt_epi64(a, b);
+                (v[i], v[i ^ FLIP]) = (self.choose(swap, a, b), self.choose(swap, b, a));
             }
         }
     }
 
-    /// Orders each lane l of register i with lane l ^ `FLIP` of register i ^ `mirror`.
+    /// Orders each lane l of register i with lane l ^ `FLIP`, which is 1 or 3, of register i ^ `mirror`.
     #[inline(always)]
-    fn across_lanes<const R: usize, const FLIP: i64>(self, v: &mut [__m512i; R], mirror: usize) {
-        let simd = self.0.avx512f;
-        let partners = cast([FLIP, 1 ^ FLIP, 2 ^ FLIP, 3 ^ FLIP, 4 ^ FLIP, 5 ^ FLIP, 6 ^ FLIP, 7 ^ FLIP]);
-        let higher = [0b1010_1010, 0b1100_1100, 0b1111_0000][FLIP.ilog2() as usize];
-        let before = *v;
+    fn across_lanes<const R: usize, const FLIP: i64>(self, v: &mut [__m256i; R], mirror: usize) {
+        let (simd, before) = (self.0.avx2, *v);
+        let higher = cast(if FLIP == 1 { [0, -1_i64, 0, -1] } else { [0, 0, -1, -1] });
         for i in 0..R {
-            let partner = simd._mm512_permutexvar_epi64(partners, before[i ^ mirror]);
-            v[i] = simd._mm512_mask_max_epi64(simd._mm512_min_epi64(before[i], partner), higher, before[i], partner);
+            let partner = match FLIP {
+                1 => simd._mm256_shuffle_epi32::<0b0100_1110>(before[i ^ mirror]),
+                _ => simd._mm256_permute4x64_epi64::<0b0001_1011>(before[i ^ mirror]),
+            };
+            let swap = simd._mm256_xor_si256(simd._mm256_cmpgt_epi64(before[i], partner), higher);
+            v[i] = self.choose(swap, before[i], partner);
         }
     }
 
     /// Merges sorted runs within each lane into runs of `FLIP` + 1 registers.
     #[inline(always)]
-    fn merge_registers<const R: usize, const FLIP: usize>(self, v: &mut [__m512i; R]) {
+    fn merge_registers<const R: usize, const FLIP: usize>(self, v: &mut [__m256i; R]) {
         if FLIP < R {
             self.across_registers::<R, FLIP>(v);
             self.finish_merge(v, FLIP.div_ceil(2));
@@ -214,11 +219,8 @@ impl Avx512 {
 
     /// Merges sorted runs of whole lanes into runs of `FLIP` + 1 lanes.
     #[inline(always)]
-    fn merge_lanes<const R: usize, const FLIP: i64>(self, v: &mut [__m512i; R]) {
+    fn merge_lanes<const R: usize, const FLIP: i64>(self, v: &mut [__m256i; R]) {
         self.across_lanes::<R, FLIP>(v, R - 1);
-        if FLIP > 3 {
-            self.across_lanes::<R, 2>(v, 0);
-        }
         if FLIP > 1 {
             self.across_lanes::<R, 1>(v, 0);
         }
@@ -227,7 +229,7 @@ impl Avx512 {
 
     /// Sorts bitonic runs of `length` registers within each lane.
     #[inline(always)]
-    fn finish_merge<const R: usize>(self, v: &mut [__m512i; R], length: usize) {
+    fn finish_merge<const R: usize>(self, v: &mut [__m256i; R], length: usize) {
         if length > 8 {
             self.across_registers::<R, 8>(v);
         }

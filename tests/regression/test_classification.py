@@ -24,7 +24,7 @@ def test_a_point_without_a_leader_is_blended_with_the_next():
 
 
 def test_an_end_and_its_cell_are_averaged():
-    model = nns.regression([0, 0, 0, 0, 0, 9], list("aaabbb"), order=1, center="mean")
+    model = nns.regression([0, 0, 0, 0, 0, 30], list("aaabbb"), order=1, center="mean")
     assert_allclose(model.predict_proba(model.points), [[0.6, 0.4], [0.5, 0.5], [0, 1]])
     merged = nns.regression([0] * 9 + [1], list("aaaaaabbbb"), order=1)
     assert_allclose(merged.predict_proba(0), [[(6 / 9 + 0.6) / 2, (3 / 9 + 0.4) / 2]])

@@ -24,8 +24,9 @@ def assert_matches_reference(x, y, *, center="gravity", split="xy", order=None, 
     points = theirs["regression.points"]
     assert ours.order == theirs["order"]
     assert ["q" + ours.paths[cell] for cell in ours.cell] == theirs["dt"]["quadrant"].tolist()
-    assert ["q" + ours.group_paths[group] for group in ours.group] == theirs["dt"]["prior.quadrant"].tolist()
-    assert ["q" + path for path in ours.group_paths] == points["quadrant"].tolist()
+    root = "q" if ours.order else "pq"
+    assert [root + ours.group_paths[group] for group in ours.group] == theirs["dt"]["prior.quadrant"].tolist()
+    assert [root + path for path in ours.group_paths] == points["quadrant"].tolist()
     assert_allclose(ours.points, np.column_stack([points["x"], points["y"]]), rtol=1e-10, atol=1e-12)
 
 

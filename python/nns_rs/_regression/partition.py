@@ -86,7 +86,7 @@ def partition(
         >>> cells = nns.partition(np.arange(10) + 0.5, [1, 3, 2, 5, 4, 7, 9, 8, 12, 11], min_size=2)
         >>> cells.paths
         ('1', '3', '4')
-        >>> cells.points
+        >>> cells.points.round(4)
         array([[4.4487, 5.4384]])
     """
     options = dict(order=order, split=split, min_size=min_size, stop_early=stop_early, center=center)

@@ -53,7 +53,7 @@ def regression(
 
     Examples:
         >>> model = nns.regression(np.arange(10) + 0.5, [1, 3, 2, 5, 4, 7, 9, 8, 12, 11], order=2)
-        >>> model.predict([5, 11])
+        >>> model.predict([5, 11]).round(4)
         array([ 6.2773, 12.5007])
         >>> nns.regression([1, 2, 3, 4], ["low", "low", "high", "high"], order="max").predict(3.2)
         array(['high'], dtype=object)

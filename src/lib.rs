@@ -7,6 +7,7 @@
 #![allow(dead_code)] // FOUNDATION
 
 pub mod dependence;
+pub mod ensembles;
 pub mod moments;
 mod numeric;
 #[cfg(feature = "python")]

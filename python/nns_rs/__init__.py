@@ -17,6 +17,10 @@ from nns_rs._dependence.pair import dependence as dependence
 from nns_rs._dependence.permutation import PermutationTest as PermutationTest
 from nns_rs._dependence.permutation import causation_test as causation_test
 from nns_rs._dependence.permutation import dependence_test as dependence_test
+from nns_rs._ensembles.fit import boost as boost
+from nns_rs._ensembles.fit import stack as stack
+from nns_rs._ensembles.model import Boost as Boost
+from nns_rs._ensembles.model import Stack as Stack
 from nns_rs._moments.center import gravity as gravity
 from nns_rs._moments.center import mode as mode
 from nns_rs._moments.center import modes as modes

@@ -71,6 +71,11 @@ impl Encoder {
         })
     }
 
+    /// The names of the columns before encoding.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        self.variables.iter().map(|variable| variable.name.clone()).collect()
+    }
+
     /// The names of the encoded columns.
     pub(crate) fn names(&self) -> Vec<String> {
         let names_of = |variable: &Variable| match self.indicated(variable) {

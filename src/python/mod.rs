@@ -9,6 +9,7 @@ mod output;
 mod settings;
 
 mod dependence;
+mod ensembles;
 mod moments;
 mod regression;
 mod smoother_shape;
@@ -33,6 +34,8 @@ mod _core {
 
     #[pymodule_export]
     use super::dependence::dependence;
+    #[pymodule_export]
+    use super::ensembles::ensembles;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

@@ -162,7 +162,7 @@ fn choose_for_curve(x: &[f64], y: &[f64], options: &RegressionOptions) -> Result
 }
 
 /// The order of a grid's column, and its edges: the abscissae of the curve of y on that column alone.
-fn edges_of(x: &Sorted, y: &[f64], mut cuts: Cuts) -> Result<(Order, Vec<f64>)> {
+pub(crate) fn edges_of(x: &Sorted, y: &[f64], mut cuts: Cuts) -> Result<(Order, Vec<f64>)> {
     if cuts.order == Order::Auto {
         cuts.order = default_order(strength(&x.values, &gather(y, &x.order)?)?, y.len());
     }

@@ -4,19 +4,20 @@
 //! from those points: along the line through them for one predictor, and from the nearest of them for several.
 
 mod center;
-mod class_curve;
+pub(crate) mod class_curve;
 mod curve;
-mod fit;
-mod grid;
+pub(crate) mod fit;
+pub(crate) mod grid;
 mod hazard;
-mod index;
+pub(crate) mod index;
 mod model;
 mod options;
 mod partition;
-mod sample;
-mod scores;
+pub(crate) mod sample;
+pub(crate) mod scores;
 mod segments;
 mod sites;
+pub(crate) mod training;
 
 pub use center::Center;
 #[allow(unused_imports)] // FOUNDATION

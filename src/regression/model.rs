@@ -1,20 +1,17 @@
 //! The fitted regression: its predictions, scores and intervals.
 
-use std::borrow::Cow;
-
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::class_curve::leading_class;
 use super::fit::{Fit, Shape};
-use super::options::{Order, Reduce, RegressionOptions, Task};
+use super::options::{Order, Reduce, RegressionOptions};
 use super::sample::{Sample, slices};
+use super::training::Training;
 use super::{scores, segments};
-use crate::numeric::encoding::{Encoder, MAX_LEVELS};
 use crate::numeric::holdout::{self, Folds};
 use crate::numeric::interval::Interval;
 use crate::numeric::sort::sorted;
-use crate::numeric::sum::min_max;
 use crate::runtime::{Lazy, Result, Stored, Table, check, ensure, memory, parallel};
 
 const FOLDS: usize = 5;
@@ -39,10 +36,7 @@ pub fn regression<'a>(x: impl Into<Table<'a>>, y: &[f64], options: &RegressionOp
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Regression {
     options: RegressionOptions,
-    encoder: Encoder,
-    columns: Vec<Vec<f64>>,
-    y: Vec<f64>,
-    classes: Option<Vec<f64>>,
+    training: Training,
     fit: Fit,
     #[serde(skip)]
     fitted: Lazy<Vec<f64>>,
@@ -63,54 +57,37 @@ struct HeldOut {
 
 impl Regression {
     fn new(x: Table, y: &[f64], options: &RegressionOptions) -> Result<Self> {
-        check::same_length(("x", x.rows()), ("y", y.len()))?;
-        check::min_length("y", y.len(), 2)?;
-        let encoder = Encoder::new(x, &options.categorical, options.encoding)?;
-        let columns = encoder.encode(x)?;
-        check::finite("y", y)?;
-        check_range("y", y)?;
-        columns.iter().try_for_each(|column| check_range("a column of x", column))?;
-        let classes = classes_of(y, options.task)?;
-        options.check(y.len(), columns.len(), classes.is_some())?;
-        let fit = Fit::new(&Sample::new(&slices(&columns), y, classes.as_deref()), options, None)?;
-        let own = |column| if let Cow::Owned(column) = column { Ok(column) } else { memory::copy(&column) };
-        Ok(Self {
-            // The encoder keeps the levels.
-            options: RegressionOptions { categorical: Vec::new(), ..options.clone() },
-            encoder,
-            columns: columns.into_iter().map(own).collect::<Result<_>>()?,
-            y: memory::copy(y)?,
-            classes,
-            fit,
-            fitted: Lazy::default(),
-            held_out: Lazy::default(),
-        })
+        let training = Training::new(x, y, 2, options.task, &options.categorical, options.encoding)?;
+        options.check(y.len(), training.columns().len(), training.classes().is_some())?;
+        let fit = Fit::new(&training.sample(), options, None)?;
+        // The encoder keeps the levels.
+        let options = RegressionOptions { categorical: Vec::new(), ..options.clone() };
+        Ok(Self { options, training, fit, fitted: Lazy::default(), held_out: Lazy::default() })
     }
 
     /// The prediction for each row: a quantity, or the most probable of the [`classes`](Self::classes).
     pub fn predict<'a>(&self, x: impl Into<Table<'a>>) -> Result<Vec<f64>> {
-        self.fit.predict(&slices(&self.encoder.encode(x.into())?), self.classes())
+        self.fit.predict(&slices(&self.training.encoder.encode(x.into())?), self.classes())
     }
 
     /// A classifier's probability of each class, as (rows, classes).
     pub fn predict_proba<'a>(&self, x: impl Into<Table<'a>>) -> Result<Array2<f64>> {
-        ensure!(self.classes.is_some(), "predict_proba is for classification, but this model predicts a quantity");
-        self.fit.probabilities(&slices(&self.encoder.encode(x.into())?))
+        self.training.check_probabilities()?;
+        self.fit.probabilities(&slices(&self.training.encoder.encode(x.into())?))
     }
 
     /// Bounds for a new observation at each row, from the errors of five-fold cross-validation.
     ///
     /// The width is the same at every row, and the coverage is an average over rows like the training rows.
     pub fn predict_interval<'a>(&self, x: impl Into<Table<'a>>, level: f64) -> Result<Interval> {
-        ensure!(self.classes.is_none(), "predict_interval does not apply to classification: use predict_proba");
-        check::level(level)?;
+        self.training.check_interval(level)?;
         holdout::interval(self.predict(x)?, &self.held_out()?.sorted_errors, level)
     }
 
     /// The curve's abscissa for each row: the index, or the one predictor.
     pub fn project<'a>(&self, x: impl Into<Table<'a>>) -> Result<Vec<f64>> {
         ensure!(self.edges().is_none(), "project does not apply to a grid: fit with reduce to get an index");
-        Ok(self.fit.project(&slices(&self.encoder.encode(x.into())?))?.into_owned())
+        Ok(self.fit.project(&slices(&self.training.encoder.encode(x.into())?))?.into_owned())
     }
 
     /// The predictions at the training rows.
@@ -120,24 +97,22 @@ impl Regression {
 
     /// y − fitted; for a classifier, 1 for a miss and else 0.
     pub fn residuals(&self) -> Result<Vec<f64>> {
-        let residual =
-            |(y, fitted): (&f64, &f64)| if self.classes.is_some() { f64::from(y != fitted) } else { y - fitted };
-        memory::collect(self.y.iter().zip(self.fitted()?).map(residual))
+        self.training.residuals(self.fitted()?)
     }
 
     /// 1 − RSS/TSS, or a classifier's accuracy. It is in-sample, and so flatters: see [`cv_r2`](Self::cv_r2).
     pub fn r2(&self) -> Result<f64> {
-        self.accuracy()?.map_or_else(|| Ok(scores::r2(&self.y, self.fitted()?)), Ok)
+        Ok(self.training.r2(self.fitted()?))
     }
 
     /// The squared correlation of y and the fitted values, or a classifier's accuracy.
     pub fn squared_correlation(&self) -> Result<f64> {
-        self.accuracy()?.map_or_else(|| Ok(scores::squared_correlation(&self.y, self.fitted()?)), Ok)
+        self.accuracy()?.map_or_else(|| Ok(scores::squared_correlation(&self.training.y, self.fitted()?)), Ok)
     }
 
     /// 1 − RSS/TSS of five-fold cross-validation. None for a classifier.
     pub fn cv_r2(&self) -> Result<Option<f64>> {
-        self.classes.is_none().then(|| Ok(self.held_out()?.r2)).transpose()
+        self.classes().is_none().then(|| Ok(self.held_out()?.r2)).transpose()
     }
 
     /// The root of the mean squared residual.
@@ -147,7 +122,7 @@ impl Regression {
 
     /// The share of the training rows that a classifier gets right.
     pub fn accuracy(&self) -> Result<Option<f64>> {
-        self.classes.is_some().then(|| Ok(scores::accuracy(&self.y, self.fitted()?))).transpose()
+        self.classes().map(|_| self.r2()).transpose()
     }
 
     /// The regression points: (m, 1) for a curve, and (m, columns) for a grid.
@@ -161,7 +136,7 @@ impl Regression {
 
     /// The response or the leading class at each point.
     pub fn values(&self) -> Result<Vec<f64>> {
-        let label = |code: f64| self.classes.as_ref().map_or(code, |classes| classes[code as usize]);
+        let label = |code: f64| self.classes().map_or(code, |classes| classes[code as usize]);
         match &self.fit.shape {
             Shape::Curve(curve) | Shape::Smooth(curve, _) => memory::copy(&curve.values),
             Shape::ClassCurve(curve) => memory::collect(curve.shares().map(|at| label(leading_class(at) as f64))),
@@ -171,7 +146,7 @@ impl Regression {
 
     /// For each training row, its segment of a curve or its point in a grid.
     pub fn cell(&self) -> Result<Vec<u32>> {
-        let columns = slices(&self.columns);
+        let columns = self.training.columns();
         let abscissae = match &self.fit.shape {
             Shape::Curve(curve) | Shape::Smooth(curve, _) => &curve.abscissae,
             Shape::ClassCurve(curve) => &curve.abscissae,
@@ -208,22 +183,22 @@ impl Regression {
 
     /// The names of the encoded columns.
     pub fn names(&self) -> Vec<String> {
-        self.encoder.names()
+        self.training.encoder.names()
     }
 
     /// A classifier's labels, ascending.
     pub fn classes(&self) -> Option<&[f64]> {
-        self.classes.as_deref()
+        self.training.classes()
     }
 
     /// The encoded columns of the training rows.
     pub fn columns(&self) -> Vec<&[f64]> {
-        slices(&self.columns)
+        self.training.columns()
     }
 
     /// The response of the training rows.
     pub fn y(&self) -> &[f64] {
-        &self.y
+        &self.training.y
     }
 
     /// A curve's abscissa for each training row.
@@ -243,8 +218,8 @@ impl Regression {
     fn held_out(&self) -> Result<&HeldOut> {
         self.held_out.get(|| {
             let mut errors = self.cross_validate()?;
-            let r2 = scores::r2(&self.y, &errors);
-            errors.iter_mut().zip(&self.y).for_each(|(predicted, y)| *predicted = y - *predicted);
+            let r2 = scores::r2(&self.training.y, &errors);
+            errors.iter_mut().zip(&self.training.y).for_each(|(predicted, y)| *predicted = y - *predicted);
             Ok(HeldOut { r2, sorted_errors: sorted(&errors)? })
         })
     }
@@ -252,39 +227,17 @@ impl Regression {
     /// Predicts each row from the other folds. Dealing the rows out in sorted order needs no seed, and spreads
     /// every fold over the data.
     fn cross_validate(&self) -> Result<Vec<f64>> {
-        let columns = slices(&self.columns);
-        let folds = Folds::deal(&holdout::lexical_order(&[&columns[..], &[&self.y]].concat())?, FOLDS)?;
-        let mut sample = Sample::new(&columns, &self.y, None);
+        let columns = self.training.columns();
+        let folds = Folds::deal(&holdout::lexical_order(&[&columns[..], &[&self.training.y]].concat())?, FOLDS)?;
+        let mut sample = Sample::new(&columns, &self.training.y, None);
         let unranked = matches!(self.options.reduce, Some(Reduce::Causation | Reduce::Equal | Reduce::Weights(_)));
         if columns.len() == 1 || !unranked {
             sample.sort_columns()?;
         }
-        let predictions = parallel::map(folds.count, 50 * self.y.len() * columns.len(), |fold| {
+        let predictions = parallel::map(folds.count, 50 * self.training.y.len() * columns.len(), |fold| {
             let (training, held_out) = sample.split(&folds, fold)?;
             Fit::new(&training, &self.options, Some(&self.fit.choices))?.predict(&slices(&held_out), None)
         })?;
         folds.merge(&predictions)
     }
-}
-
-/// The distinct labels, ascending, if the task is classification.
-fn classes_of(y: &[f64], task: Task) -> Result<Option<Vec<f64>>> {
-    let is_binary = || y.iter().all(|&label| label == 0.0 || label == 1.0) && y.contains(&0.0) && y.contains(&1.0);
-    match task {
-        Task::Auto => Ok(is_binary().then(|| vec![0.0, 1.0])),
-        Task::Regression => Ok(None),
-        Task::Classification => {
-            let classes: Vec<f64> = sorted(y)?.chunk_by(|a, b| a == b).map(|ties| ties[0] + 0.0).collect();
-            let count = classes.len();
-            ensure!(count <= MAX_LEVELS, "y has {count} distinct labels, but at most {MAX_LEVELS} can be classes");
-            Ok(Some(classes))
-        }
-    }
-}
-
-/// Refuses values so far apart that their difference overflows.
-fn check_range(name: &str, values: &[f64]) -> Result<()> {
-    let (low, high) = min_max(values);
-    ensure!((high - low).is_finite(), "{name} runs from {low:e} to {high:e}, too wide a range for float64: rescale it");
-    Ok(())
 }

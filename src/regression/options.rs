@@ -104,7 +104,7 @@ pub struct RegressionOptions {
 
 impl RegressionOptions {
     /// Refuses what does not suit a model of this many `rows` and encoded `columns`.
-    pub(super) fn check(&self, rows: usize, columns: usize, classifies: bool) -> Result<()> {
+    pub(crate) fn check(&self, rows: usize, columns: usize, classifies: bool) -> Result<()> {
         self.order.check()?;
         check::non_negative("threshold", self.threshold)?;
         if let Neighbors::Count(count) = self.neighbors {

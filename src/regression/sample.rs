@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use crate::numeric::holdout::Folds;
-use crate::numeric::sort::{Sorted, argsort};
+use crate::numeric::sort::{Sorted, argsort, gather};
 use crate::runtime::{Result, memory, parallel};
 
 /// Encoded columns and their response, all finite and of one length, at least 1.
+#[derive(Clone)]
 pub(crate) struct Sample<'a> {
     pub(crate) columns: Vec<Cow<'a, [f64]>>,
     pub(crate) y: Cow<'a, [f64]>,
@@ -41,6 +42,20 @@ impl<'a> Sample<'a> {
         let y = folds.split(fold, &self.y)?.0;
         let sorted = self.sorted_among(|row| folds.of_row[row] as usize != fold)?;
         Ok((Self { columns, y: y.into(), classes: self.classes, sorted }, held_out))
+    }
+
+    /// The same rows, without the orders of the columns.
+    pub(crate) fn unsorted(&self) -> Sample<'_> {
+        Sample::new(&slices(&self.columns), &self.y, self.classes)
+    }
+
+    /// The sample of some rows, ascending.
+    pub(crate) fn subset(&self, rows: &[u32]) -> Result<Self> {
+        let columns = self.columns.iter().map(|column| Ok(gather(column, rows)?.into())).collect::<Result<_>>()?;
+        let mut is_kept: Vec<bool> = memory::zeros(self.y.len())?;
+        rows.iter().for_each(|&row| is_kept[row as usize] = true);
+        let sorted = self.sorted_among(|row| is_kept[row])?;
+        Ok(Self { columns, y: gather(&self.y, rows)?.into(), classes: self.classes, sorted })
     }
 
     /// The orders of the columns among the rows that are kept, with those rows numbered anew.

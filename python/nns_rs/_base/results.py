@@ -82,7 +82,7 @@ class lazy(Generic[T]):  # noqa: N801
 def _freeze(value: T) -> T:
     if isinstance(value, np.ndarray):
         value.setflags(write=False)
-    elif isinstance(value, tuple) and value and isinstance(value[0], np.ndarray):
+    elif isinstance(value, tuple) and value and isinstance(value[0], np.ndarray | tuple):
         for item in value:
             _freeze(item)
     return value

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.encoding import as_predictors, categorical_option
 from nns_rs._base.inputs import as_vector, check_aligned
 from nns_rs._base.types import Data
@@ -10,6 +9,7 @@ from nns_rs._core import regression as core
 from nns_rs._regression.model import Regression
 from nns_rs._regression.partition import Center
 from nns_rs._regression.response import Task, as_response
+from nns_rs._regression.supervised import model_fields
 
 
 def regression(
@@ -74,12 +74,4 @@ def regression(
         encoding=encoding,
         categorical=categorical_option(schema),
     )
-    handle = core.regression(table, response.values, options)
-    index = index_of(x)
-    return Regression(
-        _handle=handle,
-        _schema=schema,
-        _y_name=name_of(y),
-        _index=index_of(y) if index is None else index,
-        classes=response.classes(handle.field("classes")),
-    )
+    return Regression(**model_fields(core.regression(table, response.values, options), x, y, schema, response))

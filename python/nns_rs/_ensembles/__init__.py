@@ -1,0 +1,1 @@
+"""Ensembles of NNS regressions: stacking and boosting."""

@@ -1,11 +1,16 @@
 //! The mean, variance, skewness and kurtosis.
 
+use ndarray::s;
+
 use super::degree::check_representable;
 use super::scan::{Accumulator, Source};
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::{greater, lesser, reduce};
-use crate::numeric::sum::Compensated;
+use crate::numeric::sum::{Compensated, plain_mean};
 use crate::runtime::{NanPolicy, Result, Table, check};
+
+/// From this many rows, a second pass costs more than a guess at the mean.
+const LONG: usize = 4096;
 
 /// Options of [`moments`].
 #[derive(Debug, Clone, Copy)]
@@ -43,7 +48,22 @@ pub fn moments(x: &[f64], options: &MomentsOptions) -> Result<Moments> {
 /// The [`moments`] of each column.
 pub fn moments_columns<'a>(x: impl Into<Table<'a>>, options: &MomentsOptions) -> Result<Vec<Moments>> {
     let source = Source::new(x.into(), options.nan_policy);
-    let extents = source.scan_at_least(if options.population { 1 } else { 4 }, 1, |_| Extent::EMPTY)?;
+    let least = if options.population { 1 } else { 4 };
+    // A long table is read once if the middle of a few of its rows proves near enough to the mean.
+    if let Some(rows) =
+        (source.table.rows() >= LONG).then(|| source.table.values.slice(s![..;source.table.rows() / 61, ..]))
+    {
+        let guess = |column| plain_mean(&rows.column(column).to_vec());
+        let pivots: Vec<f64> = (0..rows.ncols()).map(guess).collect();
+        if check::all_finite(&pivots)
+            && let Ok(powers) =
+                source.scan(2, |column| Powers { pivot: pivots[column], factor: 1.0, sums: Default::default() })
+            && powers.iter().all(|(n, powers)| *n >= least && powers.are_accurate(*n as f64))
+        {
+            return powers.into_iter().map(|(n, powers)| powers.moments(n as f64, options.population)).collect();
+        }
+    }
+    let extents = source.scan_at_least(least, 1, |_| Extent::EMPTY)?;
     let powers = source.scan(2, |column| {
         let (n, extent) = extents[column];
         let pivot = (extent.sum.value() / n as f64).clamp(extent.low, extent.high);
@@ -86,7 +106,7 @@ impl Accumulator for Extent {
     }
 }
 
-/// The sums of the first four powers of (x − pivot)·factor, the pivot being the mean but for rounding.
+/// The sums of the first four powers of (x − pivot)·factor, the pivot being near the mean.
 struct Powers {
     pivot: f64,
     factor: f64,
@@ -114,6 +134,12 @@ impl Accumulator for Powers {
 }
 
 impl Powers {
+    /// Whether the pivot is within a standard deviation of the mean, and the powers are well in range.
+    fn are_accurate(&self, n: f64) -> bool {
+        let [shift, s2, _, s4] = self.sums.map(|sum| sum.value() / n);
+        2.0 * shift * shift < s2 && (1e-100..1e100).contains(&s2) && s4.is_finite()
+    }
+
     fn moments(&self, n: f64, population: bool) -> Result<Moments> {
         let [shift, s2, s3, s4] = self.sums.map(|sum| sum.value() / n);
         let m2 = s2 - shift * shift;

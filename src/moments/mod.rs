@@ -2,6 +2,15 @@
 //!
 //! The short functions, such as [`lpm`] and [`co_lpm`], take one sample and one target. [`partial_moments`],
 //! [`pair_moments`] and [`value_at_risk`] are their general forms: for tables, many targets and missing values.
+//!
+//! ```
+//! use nns_rs::moments::{lpm, lpm_var};
+//!
+//! let returns = [-0.04, -0.01, 0.0, 0.02, 0.05];
+//! assert_eq!(lpm(0.0, -0.005, &returns)?, 0.4);
+//! assert_eq!(lpm_var(0.25, 0.0, &returns)?, -0.01);
+//! # Ok::<(), nns_rs::Error>(())
+//! ```
 
 mod center;
 mod degree;

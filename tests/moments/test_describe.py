@@ -30,6 +30,13 @@ def test_moments_match_scipy(rng, population, origin):
     assert_allclose(found.kurtosis, stats.kurtosis(x, bias=population), rtol=1e-10)
 
 
+def test_moments_of_data_that_mislead_a_guess_at_the_mean(rng):
+    x = rng.normal(size=6100)
+    x[::100] = 1e6
+    assert nns.moments(x).kurtosis == pytest.approx(stats.kurtosis(x), rel=1e-12)
+    assert nns.moments(np.full(6100, 0.1)).variance == 0
+
+
 def test_moments_parity_and_differences():
     x = load_diabetes().target
     assert_allclose(nns.moments(x).to_frame().iloc[0], list(reference.nns_moments(x).values()))

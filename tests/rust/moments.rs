@@ -6,6 +6,18 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
+    fn the_two_sides_make_up_the_whole(x in vec(-1e3..1e3, 1..300), target in -1e3..1e3) {
+        let mean = x.iter().sum::<f64>() / x.len() as f64;
+        prop_assert!((lpm(0.0, target, &x)? + upm(0.0, target, &x)? - 1.0).abs() < 1e-14);
+        prop_assert!((upm(1.0, target, &x)? - lpm(1.0, target, &x)? - (mean - target)).abs() < 1e-9);
+    }
+
+    #[test]
+    fn value_at_risk_inverts_the_ratio(x in vec(-1e3..1e3, 2..300), probability in 0.01..0.99, degree in 0.5..4.0) {
+        prop_assert!((lpm_ratio(degree, lpm_var(probability, degree, &x)?, &x)? - probability).abs() < 1e-7);
+    }
+
+    #[test]
     fn centres_lie_within_the_range(x in vec(prop::num::f64::NORMAL | prop::num::f64::SUBNORMAL, 1..700)) {
         let (low, high) = x.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)));
         for centre in [gravity(&x, &Default::default())?, mode(&x, &Default::default())?] {

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_TICKS = 40
-_MOST_ANNOTATED = 10
+_CHARACTERS_ACROSS = 42
 
 
 def literal(label: object) -> str:
@@ -60,7 +60,7 @@ def heat_map(ax: "Axes", matrix: FloatArray, names: Names, *, limits: Sequence[f
     labels = column_labels(names, count)[:: ticks.step]
     ax.set_xticks(ticks, labels, rotation=45, ha="right", rotation_mode="anchor")
     ax.set_yticks(ticks, labels)
-    if count <= _MOST_ANNOTATED:
+    if count <= _CHARACTERS_ACROSS and count * max(len(f"{value:.2g}") for value in matrix.flat) <= _CHARACTERS_ACROSS:
         for (row, column), value in np.ndenumerate(matrix):
             colour = "white" if abs(value) > 0.6 * high else "black"
             ax.text(column, row, f"{value:.2g}", ha="center", va="center", color=colour, fontsize="small")

@@ -8,6 +8,7 @@
 
 pub mod dependence;
 pub mod ensembles;
+pub mod derivatives;
 pub mod moments;
 mod numeric;
 #[cfg(feature = "python")]

@@ -1,6 +1,7 @@
 //! Timings of the crate from Rust, a module a family: `cargo bench -- moments`.
 
 mod dependence;
+mod derivatives;
 mod moments;
 mod regression;
 

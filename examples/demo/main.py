@@ -9,6 +9,7 @@ import matplotlib
 PARTS = [
     "moments",
     "regression",
+    "derivatives",
     "dependence",
 ]
 

@@ -21,6 +21,12 @@ from nns_rs._ensembles.fit import boost as boost
 from nns_rs._ensembles.fit import stack as stack
 from nns_rs._ensembles.model import Boost as Boost
 from nns_rs._ensembles.model import Stack as Stack
+from nns_rs._derivatives.derivative import Derivative as Derivative
+from nns_rs._derivatives.derivative import derivative as derivative
+from nns_rs._derivatives.differentiate import Differentiation as Differentiation
+from nns_rs._derivatives.differentiate import differentiate as differentiate
+from nns_rs._derivatives.partial import PartialDerivative as PartialDerivative
+from nns_rs._derivatives.partial import partial_derivative as partial_derivative
 from nns_rs._moments.center import gravity as gravity
 from nns_rs._moments.center import mode as mode
 from nns_rs._moments.center import modes as modes

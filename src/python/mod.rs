@@ -10,6 +10,7 @@ mod settings;
 
 mod dependence;
 mod ensembles;
+mod derivatives;
 mod moments;
 mod regression;
 mod smoother_shape;
@@ -36,6 +37,7 @@ mod _core {
     use super::dependence::dependence;
     #[pymodule_export]
     use super::ensembles::ensembles;
+    use super::derivatives::derivatives;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

@@ -12,7 +12,7 @@ use super::{scores, segments};
 use crate::numeric::holdout::{self, Folds};
 use crate::numeric::interval::Interval;
 use crate::numeric::sort::sorted;
-use crate::runtime::{Lazy, Result, Stored, Table, check, ensure, memory, parallel};
+use crate::runtime::{Lazy, Result, Stored, Table, check, ensure, invalid, memory, parallel};
 
 const FOLDS: usize = 5;
 
@@ -213,6 +213,18 @@ impl Regression {
             return Ok(None);
         }
         Fit { index: None, ..self.fit.clone() }.predict(&[abscissae], self.classes()).map(Some)
+    }
+
+    /// The first and second derivatives of a curve of quantities, at finite values of its abscissa.
+    pub(crate) fn derivatives(&self, at: &[f64]) -> Result<(Vec<f64>, Vec<f64>)> {
+        match &self.fit.shape {
+            Shape::Smooth(_, spline) => Ok((spline.values(at, 1)?, spline.values(at, 2)?)),
+            Shape::Curve(curve) => {
+                let slopes = curve.slopes()?;
+                Ok((segments::map(&curve.abscissae, at, |_, segment| slopes[segment])?, memory::zeros(at.len())?))
+            }
+            Shape::ClassCurve(_) | Shape::Grid(_) => Err(invalid!("only a curve of quantities has derivatives")),
+        }
     }
 
     fn held_out(&self) -> Result<&HeldOut> {

@@ -1,6 +1,7 @@
 //! Tests of the crate's public interface: a module a family, in one binary to keep linking short.
 
 mod dependence;
+mod derivatives;
 mod moments;
 mod regression;
 

@@ -7,8 +7,8 @@
 #![allow(dead_code)] // FOUNDATION
 
 pub mod dependence;
-pub mod ensembles;
 pub mod derivatives;
+pub mod ensembles;
 pub mod moments;
 mod numeric;
 #[cfg(feature = "python")]

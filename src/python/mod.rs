@@ -9,8 +9,8 @@ mod output;
 mod settings;
 
 mod dependence;
-mod ensembles;
 mod derivatives;
+mod ensembles;
 mod moments;
 mod regression;
 mod smoother_shape;
@@ -36,8 +36,9 @@ mod _core {
     #[pymodule_export]
     use super::dependence::dependence;
     #[pymodule_export]
-    use super::ensembles::ensembles;
     use super::derivatives::derivatives;
+    #[pymodule_export]
+    use super::ensembles::ensembles;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

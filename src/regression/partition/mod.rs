@@ -1,15 +1,20 @@
 //! Cuts paired data into cells at their centres, round after round.
 
+mod side;
+mod tree;
+
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::center::{Center, Centering, all_integers};
+use self::side::{Side, cut_into_quadrants};
+use self::tree::{Cell, Path, Tree, with_children};
+use super::center::{Center, all_integers};
 use super::options::Order;
 use super::sites::{Cuts, Sites};
 use crate::moments::round_half_up;
-use crate::numeric::sort::{Sorted, argsort, gather};
+use crate::numeric::sort::{argsort, gather};
 use crate::runtime::{NanPolicy, Result, Stored, check, ensure, memory, parallel, progress};
 
 /// Which variables a cell is cut on.
@@ -59,13 +64,6 @@ impl Stored for Partition {
     const KIND: &'static str = "Partition";
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Tree {
-    paths: Vec<Path>,
-    group_paths: Vec<Path>,
-    group_of_cell: Vec<u32>,
-}
-
 /// Cuts the rows into cells at their centres. Each round adds a digit to the path of every cell that it cuts.
 ///
 /// After one sort of each variable, a round costs O(n).
@@ -108,7 +106,7 @@ fn by_rounds(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partiti
         let large: Vec<_> = cells.iter().filter(|cell| is_large(cell)).map(|cell| cell.rows.clone()).collect();
         let sizes = match &mut up {
             Some(up) => cut_into_quadrants(&mut across, up, &large)?,
-            None => large.iter().map(|rows| across.count_low(rows)).zip(&large).map(halves).collect(),
+            None => large.iter().map(|rows| across.halves(rows)).collect(),
         };
         cells = with_children(cells, sizes, is_large);
         order += 1;
@@ -197,149 +195,5 @@ impl Partition {
             Some(paths) => paths.iter().map(|path| path.spell()).collect(),
             None => (1..=self.order).map(|number| number.to_string()).collect(),
         }
-    }
-}
-
-/// Up to 31 digits of two bits, the first in the highest bits. Paths compare as their strings do.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Path(u64, u8);
-
-impl Path {
-    fn child(self, quadrant: usize) -> Self {
-        Self(self.0 | (quadrant as u64) << (62 - 2 * self.1), self.1 + 1)
-    }
-
-    fn parent(self) -> Self {
-        let length = self.1.saturating_sub(1);
-        Self(self.0 & !(u64::MAX >> (2 * length)), length)
-    }
-
-    fn spell(self) -> String {
-        (0..self.1).map(|place| char::from(b'1' + (self.0 >> (62 - 2 * place) & 3) as u8)).collect()
-    }
-}
-
-/// A cell, whose rows lie at the same positions in both sides.
-struct Cell {
-    path: Path,
-    rows: Range<usize>,
-}
-
-/// The number of a cell's rows that get each digit.
-type Sizes = [usize; 4];
-
-fn halves((low, rows): (usize, &Range<usize>)) -> Sizes {
-    [low, rows.len() - low, 0, 0]
-}
-
-/// Replaces each large cell by its occupied parts, which keeps the paths in order.
-fn with_children(cells: Vec<Cell>, sizes: Vec<Sizes>, is_large: impl Fn(&Cell) -> bool) -> Vec<Cell> {
-    let mut sizes = sizes.into_iter();
-    let mut next = Vec::with_capacity(2 * cells.len());
-    for cell in cells {
-        let Some(sizes) = is_large(&cell).then(|| sizes.next()).flatten() else {
-            next.push(cell);
-            continue;
-        };
-        let mut start = cell.rows.start;
-        for (quadrant, size) in sizes.into_iter().enumerate().filter(|&(_, size)| size > 0) {
-            next.push(Cell { path: cell.path.child(quadrant), rows: start..start + size });
-            start += size;
-        }
-    }
-    next
-}
-
-/// One variable, in the order of the cells and ascending within each.
-struct Side {
-    sorted: Sorted,
-    centering: Centering,
-    spare: Sorted,
-}
-
-impl Side {
-    fn new(values: &[f64], centering: Centering) -> Result<Self> {
-        Ok(Self { sorted: argsort(values)?, centering, spare: Sorted::default() })
-    }
-
-    /// How many of a cell's rows lie at or below its centre.
-    fn count_low(&self, rows: &Range<usize>) -> usize {
-        let values = &self.sorted.values[rows.clone()];
-        let center = self.centering.of_sorted(values);
-        values.partition_point(|&value| value <= center)
-    }
-
-    /// By row: 1 if it lies in one of the cells, at or below the centre.
-    fn mark_low(&self, cells: &[Range<usize>]) -> Result<Vec<u8>> {
-        let mut is_low = memory::zeros(self.sorted.order.len())?;
-        for rows in cells {
-            self.sorted.order[rows.start..][..self.count_low(rows)].iter().for_each(|&row| is_low[row as usize] = 1);
-        }
-        Ok(is_low)
-    }
-
-    /// Moves the rows of each cell into the order of their quadrants, stably.
-    fn regroup(&mut self, cells: &[Range<usize>], quadrants: &[u8]) -> Vec<Sizes> {
-        let (Sorted { values, order }, spare) = (&mut self.sorted, &mut self.spare);
-        let quadrant = |row: u32| usize::from(quadrants[row as usize] & 3);
-        let regroup_cell = |rows: &Range<usize>| {
-            let (values, order) = (&mut values[rows.clone()], &mut order[rows.clone()]);
-            values.clone_into(&mut spare.values);
-            order.clone_into(&mut spare.order);
-            let mut sizes = [0; 4];
-            order.iter().for_each(|&row| sizes[quadrant(row)] += 1);
-            let mut next = [0, sizes[0], sizes[0] + sizes[1], rows.len() - sizes[3]];
-            for (&value, &row) in spare.values.iter().zip(&spare.order) {
-                let place = &mut next[quadrant(row)];
-                (values[*place], order[*place]) = (value, row);
-                *place += 1;
-            }
-            sizes
-        };
-        cells.iter().map(regroup_cell).collect()
-    }
-}
-
-fn cut_into_quadrants(across: &mut Side, up: &mut Side, cells: &[Range<usize>]) -> Result<Vec<Sizes>> {
-    let cost = 2 * cells.iter().map(Range::len).sum::<usize>();
-    let (mut quadrants, low_y) = parallel::join(cost, || across.mark_low(cells), || up.mark_low(cells))?;
-    quadrants.iter_mut().zip(low_y).for_each(|(quadrant, low)| *quadrant += 2 * low);
-    Ok(parallel::join(cost, || Ok(across.regroup(cells, &quadrants)), || Ok(up.regroup(cells, &quadrants)))?.0)
-}
-
-impl Tree {
-    fn of(cells: &[Cell]) -> Self {
-        let paths: Vec<Path> = cells.iter().map(|cell| cell.path).collect();
-        let mut group_paths: Vec<Path> = paths.iter().map(|path| path.parent()).collect();
-        group_paths.sort();
-        group_paths.dedup();
-        let group_of = |path: &Path| group_paths.partition_point(|&group| group < path.parent()) as u32;
-        Self { group_of_cell: paths.iter().map(group_of).collect(), paths, group_paths }
-    }
-
-    /// The centres of each group's rows, given x and y in the order of the cells.
-    fn points(&self, cells: &[Cell], variables: [&[f64]; 2], centerings: [Centering; 2]) -> Result<Array2<f64>> {
-        let mut members = vec![[const { 0..0 }; 4]; self.group_paths.len()];
-        for (cell, &group) in cells.iter().zip(&self.group_of_cell) {
-            let free = members[group as usize].iter_mut().find(|rows| Range::is_empty(rows));
-            *free.expect("a group has at most four cells") = cell.rows.clone();
-        }
-        let mut points = memory::matrix(members.len(), 2)?;
-        let cost = 20 * variables[0].len() / members.len();
-        let slots = members.iter().zip(points.outer_iter_mut());
-        parallel::for_each_with(
-            slots,
-            cost,
-            || Ok(Vec::new()),
-            |values, (members, mut point)| {
-                for axis in 0..2 {
-                    values.clear();
-                    members.iter().for_each(|rows| values.extend_from_slice(&variables[axis][rows.clone()]));
-                    point[axis] = centerings[axis].of(values);
-                }
-                Ok(())
-            },
-        )?;
-        Ok(points)
     }
 }

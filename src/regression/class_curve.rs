@@ -1,12 +1,16 @@
 //! Classification along one predictor: the shares of the classes at each point of its curve.
 
+use std::hint::select_unpredictable;
+
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::options::Order;
 use super::segments;
 use super::sites::{Cuts, Site, Sites};
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, memory, parallel};
+
+const BLOCK: usize = 1024;
 
 /// The position of the greatest share, the first of equals.
 pub(crate) fn leading_class(shares: &[f64]) -> usize {
@@ -38,23 +42,31 @@ impl ClassCurve {
 
     /// For each x the shares of the nearest point; where those settle nothing, a blend of the two points around it.
     pub(crate) fn probabilities(&self, x: &[f64]) -> Result<Array2<f64>> {
-        let (a, last) = (&self.abscissae, self.abscissae.len() - 1);
-        let at = |point: usize| &self.shares[point * self.classes..][..self.classes];
         let mut probabilities = memory::matrix(x.len(), self.classes)?;
-        let mut rows = probabilities.as_slice_mut().expect("a new matrix is contiguous").chunks_mut(self.classes);
-        segments::for_each(a, x, |row, left| {
-            let (row, x, right) = (rows.next().expect("a row for each x"), x[row], last.min(left + 1));
-            let (behind, ahead) = (x - a[left], a[right] - x);
-            let nearest = at(if behind < ahead { left } else { right });
-            if behind <= 0.0 || ahead <= 0.0 || (behind != ahead && has_one_leader(nearest)) {
-                return row.copy_from_slice(nearest);
-            }
-            let share = behind / (behind + ahead);
-            for ((probability, before), after) in row.iter_mut().zip(at(left)).zip(at(right)) {
-                *probability = before * (1.0 - share) + after * share;
-            }
-        });
+        let flat = probabilities.as_slice_mut().expect("a new matrix is contiguous");
+        let blocks = x.chunks(BLOCK).zip(flat.chunks_mut(BLOCK * self.classes));
+        parallel::for_each(blocks, BLOCK * (12 + self.classes), |(x, rows)| {
+            segments::for_each(&self.abscissae, x, |row, segment| {
+                self.write_shares(x[row], segment, &mut rows[row * self.classes..][..self.classes]);
+            });
+            Ok(())
+        })?;
         Ok(probabilities)
+    }
+
+    #[inline(always)]
+    fn write_shares(&self, x: f64, left: usize, row: &mut [f64]) {
+        let (a, at) = (&self.abscissae, |point: usize| &self.shares[point * self.classes..][..self.classes]);
+        let right = (left + 1).min(a.len() - 1);
+        let (behind, ahead) = (x - a[left], a[right] - x);
+        let nearest = at(select_unpredictable(behind < ahead, left, right));
+        if behind <= 0.0 || ahead <= 0.0 || (behind != ahead && has_one_leader(nearest)) {
+            return row.copy_from_slice(nearest);
+        }
+        let share = behind / (behind + ahead);
+        for ((probability, before), after) in row.iter_mut().zip(at(left)).zip(at(right)) {
+            *probability = before * (1.0 - share) + after * share;
+        }
     }
 }
 

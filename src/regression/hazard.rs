@@ -1,5 +1,7 @@
 //! The hazard rate: density over survival.
 
+use std::ops::Range;
+
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
 use super::curve::Curve;
@@ -8,6 +10,7 @@ use crate::moments::{Degree, Distribution, DistributionOptions, Side, evaluate, 
 use crate::numeric::scale::{exponent, power_of_two, unit_factor, unit_factor_of};
 use crate::numeric::simd::{greater, lesser, vectorized};
 use crate::numeric::sort::{argsort, gather, sorted};
+use crate::numeric::sum::sum;
 use crate::runtime::{Columns, Result, Table, ensure, memory, parallel};
 
 /// The rows that are compared with one point at a time.
@@ -80,25 +83,37 @@ fn whole_reach(n: usize, p: usize) -> usize {
 
 /// The number of rows in a box, and the sum of the shares of its volume that lie below each row.
 fn events_and_exposure(columns: &[Vec<f64>], sides: &[(f64, f64)]) -> (f64, f64) {
-    let (first, n) = (columns[0].partition_point(|&x| x <= sides[0].0), columns[0].len());
+    let [first, past] = [sides[0].0, sides[0].1].map(|end| columns[0].partition_point(|&x| x <= end));
+    let inside = |(a, b): (f64, f64)| move |x: f64| if (a < x) & (x <= b) { 1.0 } else { 0.0 };
+    let share = |(a, b): (f64, f64)| {
+        let per_width = (1.0 / (b - a)).min(f64::MAX);
+        move |x: f64| lesser(greater((x - a) * per_width, 0.0), 1.0)
+    };
+    let beyond = sum_of_products(&columns[1..], &sides[1..], past..columns[0].len(), share);
+    let events = sum_of_products(&columns[1..], &sides[1..], first..past, inside);
+    (events, sum_of_products(columns, sides, first..past, share) + beyond)
+}
+
+/// The sum over some rows of a product, with a factor from each column and its side of the box.
+fn sum_of_products<F: Fn(f64) -> f64>(
+    columns: &[Vec<f64>],
+    sides: &[(f64, f64)],
+    rows: Range<usize>,
+    factor_of: impl Fn((f64, f64)) -> F,
+) -> f64 {
     vectorized(
         #[inline(always)]
         || {
-            let (mut events, mut exposure) = ([0.0; BLOCK], [0.0; BLOCK]);
-            for start in (first..n).step_by(BLOCK) {
-                let size = BLOCK.min(n - start);
-                let (mut inside, mut share) = ([1.0; BLOCK], [1.0; BLOCK]);
-                for (column, &(a, b)) in columns.iter().zip(sides) {
-                    let per_width = (1.0 / (b - a)).min(f64::MAX);
-                    for ((inside, share), &x) in inside.iter_mut().zip(&mut share).zip(&column[start..start + size]) {
-                        *inside = if (a < x) & (x <= b) { *inside } else { 0.0 };
-                        *share *= lesser(greater((x - a) * per_width, 0.0), 1.0);
-                    }
+            let mut totals = [0.0; BLOCK];
+            for start in rows.clone().step_by(BLOCK) {
+                let (block, mut products) = (start..rows.end.min(start + BLOCK), [1.0; BLOCK]);
+                for (column, &side) in columns.iter().zip(sides) {
+                    let factor = factor_of(side);
+                    products.iter_mut().zip(&column[block.clone()]).for_each(|(product, &x)| *product *= factor(x));
                 }
-                events.iter_mut().zip(&inside[..size]).for_each(|(total, term)| *total += term);
-                exposure.iter_mut().zip(&share[..size]).for_each(|(total, term)| *total += term);
+                totals.iter_mut().zip(&products[..block.len()]).for_each(|(total, product)| *total += product);
             }
-            (events.iter().sum(), exposure.iter().sum())
+            sum(&totals)
         },
     )
 }

@@ -1,22 +1,20 @@
-"""Marginal effects (Engel's 1857 household budgets, from Koenker and Bassett, 1982; diabetes: Efron et al., 2004)"""
+"""Rates and marginal effects (CO₂ at Mauna Loa: Keeling and Whorf, 2004; diabetes: Efron et al., 2004)"""
 
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import numpy as np
 from sklearn.datasets import load_diabetes
-from statsmodels.datasets import engel
+from statsmodels.datasets import co2
 
 import nns_rs as nns
 
 
 def run(folder: Path) -> None:
-    budgets = engel.load_pandas().data
-    income, food = budgets["income"], budgets["foodexp"].rename("spending on food")
-    slopes = nns.derivative(income, food, at=np.linspace(*income.quantile([0.05, 0.95]), 60))
-    print("Of one more franc of income, the share that goes on food is")
-    print(f"  {slopes.first[0]:.0%} at an income of {slopes.points[0]:,.0f} francs", end="")
-    print(f" and {slopes.first[-1]:.0%} at {slopes.points[-1]:,.0f}.")
+    weekly = co2.load_pandas().data["co2"].interpolate()["1959":]
+    yearly = weekly.groupby(weekly.index.year.rename("year")).mean().rename("CO₂ (ppm)").reset_index()
+    growth = nns.derivative(yearly["year"], yearly["CO₂ (ppm)"])
+    early, late = growth.first[:10].mean(), growth.first[-10:].mean()
+    print(f"CO₂ rose by {early:.2f} ppm a year in 1959-68, and by {late:.2f} in 1992-2001.")
 
     x, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     effects = nns.partial_derivative(x[["age", "bmi", "bp"]], y.rename("progression"))
@@ -24,7 +22,7 @@ def run(folder: Path) -> None:
     print(f"Average effect of one more unit on the progression of diabetes, the others held fixed: {averages}.")
 
     figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
-    slopes.plot(left)
+    growth.plot(left)
     effects.plot(right)
     figure.savefig(folder / "derivatives.png")
     plt.close(figure)

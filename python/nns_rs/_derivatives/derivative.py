@@ -52,7 +52,7 @@ def draw_slopes(ax: "Axes", points: FloatArray, slopes: FloatArray) -> None:
     order = np.argsort(points)
     ax.plot(points[order], slopes[order], marker="o" if len(points) <= _MOST_MARKED else "", label="first derivative")
     ax.axhline(float(slopes.mean()), color="C3", linestyle="--", label="average")
-    ax.legend(loc="upper right")
+    ax.legend(loc="best")
 
 
 def as_values(at: float | Data) -> FloatArray:

@@ -51,7 +51,7 @@ class Partition(Result):
         ax = prepare_axes(ax, x=x, y=y, title=f"Partition of order {self.order}")
         draw_rows(ax, self._handle.field("x"), self._handle.field("y"), groups=self.group)
         draw_points(ax, self.points[:, 0], self.points[:, 1], label="centres of the groups")
-        ax.legend(loc="upper left")
+        ax.legend(loc="best")
         return ax
 
 

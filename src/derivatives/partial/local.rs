@@ -59,6 +59,7 @@ impl<'a> LocalFitter<'a> {
             if let Some(polynomial) = self.try_size(size)? {
                 return Ok(Some((polynomial, size)));
             }
+            progress::checkpoint()?;
             size = grown(size);
         }
         Ok(None)

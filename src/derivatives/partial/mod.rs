@@ -80,47 +80,58 @@ pub fn partial_derivative<'a>(
     check::finite("y", y)?;
     let design = Design::new(&columns, &names, y, options.degree)?;
     let points = Points::new(&options.at, &columns, &names, &contrasts)?;
-    let (count, p) = (points.table.nrows(), columns.len());
-    let curved = if options.degree == 2 { p } else { 0 };
-    let (mut first, mut mixed) = (memory::matrix(count, p)?, memory::cube([count, curved, curved])?);
-
     let locator = Locator::new(&design);
     let neighbors = match options.neighbors {
         Some(count) => count.min(y.len()),
         None => size::choose(&locator, &[&columns[..], &[y]].concat())?,
     };
-    locator.prepare(neighbors)?;
+    let (first, mixed) = derivatives_at(&points, &locator, neighbors, options.degree)?;
+    let average = first.axis_iter(Axis(1)).map(|slopes| mean(&slopes.to_vec())).collect();
+    let mixed = (options.degree == 2).then_some(mixed);
+    let second = mixed.as_ref().map(|mixed| Array2::from_shape_fn(first.dim(), |(point, j)| mixed[[point, j, j]]));
+    let (vary, points) = (points.varied(), points.table);
+    Ok(PartialDerivative { points, first, second, mixed, average, names, neighbors, vary })
+}
+
+/// The gradient and the Hessian at each point. At degree 1 the Hessians are empty.
+fn derivatives_at(
+    points: &Points,
+    locator: &Locator,
+    size: usize,
+    degree: usize,
+) -> Result<(Array2<f64>, Array3<f64>)> {
+    let (design, (count, p)) = (locator.design, points.table.dim());
+    let curved = if degree == 2 { p } else { 0 };
+    let (mut first, mut mixed) = (memory::matrix(count, p)?, memory::cube([count, curved, curved])?);
+    let originals = points.originals()?;
+    locator.prepare(size)?;
     let slots = first.outer_iter_mut().zip(mixed.outer_iter_mut()).enumerate();
-    let cost = points.settings() * design.cost_of_fit(neighbors);
-    let scratch = || Ok((LocalFitter::new(&locator), vec![0.0; p]));
+    let cost = points.settings() * design.cost_of_fit(size);
+    let scratch = || Ok((LocalFitter::new(locator), vec![0.0; p]));
     parallel::for_each_with(slots, cost, scratch, |(fitter, point), (position, (mut gradient, mut hessian))| {
+        if originals[position] as usize != position {
+            return Ok(());
+        }
         for setting in 0..points.settings() {
             points.fill(position, setting, point);
             design.standardize(point);
             fitter.aim(point, None);
-            let local = fitter.fit(neighbors)?;
+            let local = fitter.fit(size)?;
             let polynomial = local.as_ref().map_or(&design.global, |(polynomial, _)| polynomial);
             design.terms.add_derivatives(polynomial, point, gradient.view_mut(), hessian.view_mut());
         }
-        to_data_units(&design, points.settings(), gradient, hessian);
+        to_data_units(design, points.settings(), gradient, hessian);
         Ok(())
     })?;
-
-    check_representable(first.as_slice().expect("a new matrix is contiguous"))?;
-    check_representable(mixed.as_slice().expect("a new array is contiguous"))?;
-    let average = first.axis_iter(Axis(1)).map(|slopes| mean(&slopes.to_vec())).collect();
-    let mixed = (options.degree == 2).then_some(mixed);
-    let second = mixed.as_ref().map(|mixed| Array2::from_shape_fn((count, p), |(point, j)| mixed[[point, j, j]]));
-    Ok(PartialDerivative {
-        vary: points.varied(),
-        points: points.table,
-        first,
-        second,
-        mixed,
-        average,
-        names,
-        neighbors,
-    })
+    for (values, width) in [(first.as_slice_mut(), p), (mixed.as_slice_mut(), curved * curved)] {
+        let values = values.expect("a new array is contiguous");
+        check_representable(values)?;
+        for (position, &original) in originals.iter().enumerate() {
+            let start = original as usize * width;
+            values.copy_within(start..start + width, position * width);
+        }
+    }
+    Ok((first, mixed))
 }
 
 /// Turns sums of `count` derivatives in standard units into their means in the data's own.

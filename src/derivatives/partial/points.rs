@@ -6,7 +6,7 @@ use super::Contrasts;
 use crate::numeric::holdout::lexical_order;
 use crate::numeric::quantile::by_selection;
 use crate::numeric::sum::mean;
-use crate::runtime::{Result, Table, check, invalid, memory};
+use crate::runtime::{Columns, Result, Table, check, invalid, memory};
 
 /// The most rows that the other columns are averaged over.
 const MOST_SETTINGS: usize = 50;
@@ -93,6 +93,17 @@ impl Points {
 
     pub(super) fn varied(&self) -> Option<usize> {
         self.varying.as_ref().map(|&(column, _)| column)
+    }
+
+    /// For each point, the first that equals it. Discrete columns repeat their points many times over.
+    pub(super) fn originals(&self) -> Result<Vec<u32>> {
+        let columns = Columns::of(&self.table)?;
+        let order = lexical_order(&columns.iter().collect::<Vec<_>>())?;
+        let mut originals = memory::zeros(order.len())?;
+        for equal in order.chunk_by(|&a, &b| columns.iter().all(|column| column[a as usize] == column[b as usize])) {
+            equal.iter().for_each(|&point| originals[point as usize] = equal[0]);
+        }
+        Ok(originals)
     }
 
     /// The number of settings behind each point.

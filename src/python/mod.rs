@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod settings;
 
+mod comparison;
 mod dependence;
 mod derivatives;
 mod ensembles;
@@ -33,6 +34,8 @@ mod prelude {
 mod _core {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use super::comparison::comparison;
     #[pymodule_export]
     use super::dependence::dependence;
     #[pymodule_export]

@@ -2,6 +2,7 @@
 
 mod dependence;
 mod derivatives;
+mod comparison;
 mod moments;
 mod regression;
 

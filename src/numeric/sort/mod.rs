@@ -47,12 +47,15 @@ pub(crate) fn sort_keys(keys: &mut [u64]) {
     toggle_sign(keys);
 }
 
+/// Sorts in place. Long inputs are shared among threads, and can be cancelled.
+pub(crate) fn sort_in_parallel(values: &mut [f64]) -> Result<()> {
+    if values.is_sorted() { Ok(()) } else { as_keys(values, keys::sort_in_parallel) }
+}
+
 /// A sorted copy. Long inputs are shared among threads, and can be cancelled.
 pub(crate) fn sorted(values: &[f64]) -> Result<Vec<f64>> {
     let mut copy = memory::copy(values)?;
-    if !copy.is_sorted() {
-        as_keys(&mut copy, keys::sort_in_parallel)?;
-    }
+    sort_in_parallel(&mut copy)?;
     Ok(copy)
 }
 

@@ -1,0 +1,1 @@
+"""Comparing samples: analysis of variance, superiority and stochastic dominance."""

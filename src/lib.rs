@@ -6,6 +6,7 @@
 
 #![allow(dead_code)] // FOUNDATION
 
+pub mod bootstrap;
 pub mod comparison;
 pub mod dependence;
 pub mod derivatives;

@@ -4,6 +4,10 @@ from nns_rs._base.interval import Interval as Interval
 from nns_rs._base.settings import get_threads as get_threads
 from nns_rs._base.settings import set_progress as set_progress
 from nns_rs._base.settings import set_threads as set_threads
+from nns_rs._bootstrap.meboot import MebootOptions as MebootOptions
+from nns_rs._bootstrap.meboot import meboot as meboot
+from nns_rs._bootstrap.meboot import monte_carlo as monte_carlo
+from nns_rs._bootstrap.result import Bootstrap as Bootstrap
 from nns_rs._comparison.anova import Anova as Anova
 from nns_rs._comparison.anova import RobustCertainty as RobustCertainty
 from nns_rs._comparison.anova import anova as anova

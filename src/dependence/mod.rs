@@ -29,6 +29,7 @@ pub(crate) use copula::copula_of;
 pub use copula::{CopulaOptions, copula};
 pub use matrix::{DependenceMatrix, DependenceMatrixOptions, dependence_matrix};
 pub use normalize::{NormalizeOptions, normalize, normalize_samples};
+pub(crate) use pair::Partner;
 pub use pair::{Dependence, DependenceOptions, cell_edges, dependence};
 pub(crate) use pair::{directed, directed_of_sorted};
 pub use permutation::{PermutationOptions, PermutationTest, Statistic, causation_test, dependence_test};

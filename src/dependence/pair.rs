@@ -47,6 +47,22 @@ pub fn dependence(x: &[f64], y: &[f64], options: &DependenceOptions) -> Result<D
     Pairing::new(x.order.len())?.by_row(&x, &y)?.either_way(&x.cells, &y.cells)
 }
 
+/// A variable that is prepared once, to be measured against many others.
+pub(crate) struct Partner(Variable<'static>);
+
+impl Partner {
+    /// Takes at least one finite value.
+    pub(crate) fn new(values: Vec<f64>) -> Result<Self> {
+        Variable::new(values).map(Self)
+    }
+
+    /// The symmetric [`dependence`] with as many finite values.
+    pub(crate) fn dependence(&self, x: &[f64]) -> Result<Dependence> {
+        let x = Variable::new(x)?;
+        Pairing::new(x.order.len())?.by_row(&x, &self.0)?.either_way(&x.cells, &self.0.cells)
+    }
+}
+
 /// The points, ascending, that lie halfway between the cells into which [`dependence`] cuts `x`.
 pub fn cell_edges(x: &[f64]) -> Result<Vec<f64>> {
     check::finite("x", x)?;

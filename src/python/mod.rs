@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod settings;
 
+mod bootstrap;
 mod comparison;
 mod dependence;
 mod derivatives;
@@ -34,6 +35,8 @@ mod prelude {
 mod _core {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use super::bootstrap::bootstrap;
     #[pymodule_export]
     use super::comparison::comparison;
     #[pymodule_export]

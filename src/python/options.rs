@@ -81,6 +81,14 @@ impl<T: FromOption> FromOption for Vec<T> {
     }
 }
 
+/// A lower and an upper end.
+impl<T: FromOption> FromOption for (T, T) {
+    fn from_option(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+        let ends = <[T; 2]>::try_from(Vec::from_option(name, value)?);
+        ends.map(Into::into).map_err(|_| PyTypeError::new_err(refusal(name, "a pair (lower, upper)", value)))
+    }
+}
+
 /// The entry of `known` that a string names.
 pub(super) fn choose<T: Clone>(name: &str, value: &Bound<PyAny>, known: &[(&str, T)]) -> PyResult<T> {
     let text = value.extract::<&str>().ok();

@@ -2,7 +2,9 @@
 
 mod dependence;
 mod derivatives;
+mod bootstrap;
 mod comparison;
+mod dependence;
 mod moments;
 mod regression;
 

@@ -1,10 +1,10 @@
 //! Timings of the crate from Rust, a module a family: `cargo bench -- moments`.
 
-mod dependence;
-mod derivatives;
 mod bootstrap;
 mod comparison;
 mod dependence;
+mod dependence;
+mod derivatives;
 mod moments;
 mod regression;
 

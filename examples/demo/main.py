@@ -11,6 +11,8 @@ PARTS = [
     "regression",
     "derivatives",
     "dependence",
+    "comparison",
+    "bootstrap",
 ]
 
 

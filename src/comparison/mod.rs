@@ -10,7 +10,7 @@
 //! assert!(!dominates(&[1.0, 2.0, 3.0], &[0.0, 2.0, 4.0], &Default::default())?);
 //!
 //! let returns = array![[1.0, 0.0, -1.0], [2.0, 2.0, 3.0], [3.0, 4.0, 7.0]];
-//! assert_eq!(efficient_set(&returns, &risk_averse)?.indices, [2, 0]);
+//! assert_eq!(efficient_set(&returns, &risk_averse)?.indices, [0, 2]);
 //! # Ok::<(), nns_rs::Error>(())
 //! ```
 

@@ -5,29 +5,25 @@ import nns_rs as nns
 from catalogue.case import Case, call
 
 
-def with_named_groups(*names):
-    """`anova` with a name for each of its positional arguments, since the sweeps pass everything by name."""
-
-    @functools.wraps(nns.anova)
-    def anova(**given):
-        return nns.anova(*[given.pop(name) for name in names], **given)
-
-    groups = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names]
-    anova.__signature__ = inspect.Signature(groups + list(inspect.signature(nns.anova).parameters.values())[1:])
-    return anova
+@functools.wraps(nns.anova)
+def anova(groups, **options):
+    return nns.anova(groups, **options)
 
 
-two, many = with_named_groups("first", "groups"), with_named_groups("groups")
+# The sweeps pass every argument by name, which *groups does not allow.
+GROUPS, *OPTIONS = inspect.signature(nns.anova).parameters.values()
+anova.__signature__ = inspect.Signature([GROUPS.replace(kind=GROUPS.POSITIONAL_OR_KEYWORD), *OPTIONS])
+
 ANOVA = dict(paired=False, origin_free=("certainty", "pairwise", "cdf"))
 PAIR = dict(paired=False, usual=200_000)
 SET = dict(paired=False, usual=5_000, origin_free=("mask",))
 FORMS = {"degree 1": {}, "continuous": dict(cdf="continuous"), "degree 2": dict(degree=2), "degree 3": dict(degree=3)}
 
 CASES = [
-    Case(two, lambda d: call(d.x, d.y, seed=1), usual=10_000, **ANOVA),
-    Case(two, lambda d: call(d.x, d.y, center="median", compare="centers", seed=1), "medians", **ANOVA),
-    Case(many, lambda d: call(d.table(5), robust=True, resamples=30, seed=1), "robust", usual=10_000, **ANOVA),
-    Case(many, lambda d: call(d.table(3), permutations=49, seed=1), "permutations", usual=10_000, **ANOVA),
+    Case(anova, lambda d: call(d.table(2), seed=1), usual=10_000, **ANOVA),
+    Case(anova, lambda d: call(d.table(2), center="median", compare="centers", seed=1), "medians", **ANOVA),
+    Case(anova, lambda d: call(d.table(5), robust=True, resamples=30, seed=1), "robust", usual=10_000, **ANOVA),
+    Case(anova, lambda d: call(d.table(3), permutations=49, seed=1), "permutations", usual=10_000, **ANOVA),
     Case(nns.superiority, lambda d: call(d.x, d.y), origin_free=("statistic", "pvalue"), **PAIR),
     Case(nns.dominates, lambda d: call(d.x + 1, d.x), origin_free=("result",), **PAIR),
     Case(nns.dominates, lambda d: call(d.positive, d.x, degree=3), "degree 3", origin_free=("result",), **PAIR),

@@ -1,10 +1,10 @@
 //! Tests of the crate's public interface: a module a family, in one binary to keep linking short.
 
-mod dependence;
-mod derivatives;
 mod bootstrap;
 mod comparison;
 mod dependence;
+mod dependence;
+mod derivatives;
 mod moments;
 mod regression;
 

@@ -149,11 +149,13 @@ def anova(
 
 def _as_groups(groups: tuple[Any, ...]) -> Table | Samples:
     if len(groups) == 1:
-        if isinstance(groups[0], list | tuple):
-            # It would be read as the rows of a table, where the caller may well mean a list of groups.
+        if isinstance(groups[0], list | tuple) and any(
+            hasattr(item, "__len__") and hasattr(item, "__array__") for item in groups[0]
+        ):
+            # Arrays in a list would be read as the rows of a table, where the caller most likely means groups.
             raise TypeError(
-                "groups needs at least 2 samples: pass them as separate arguments, as in anova(*samples), "
-                "or as the columns of an array or data frame"
+                "a list of arrays could be groups or rows: pass groups as separate arguments, as in anova(*samples), "
+                "or as the columns of one table"
             )
         return as_samples(groups[0], "groups")
     names = tuple(name_of(group) for group in groups)

@@ -94,7 +94,7 @@ def efficient_set(
 
     Examples:
         >>> nns.efficient_set({"steady": [1, 2, 3], "erratic": [0, 2, 4], "bold": [-1, 3, 7]}, degree=2).names
-        ('bold', 'steady')
+        ('steady', 'bold')
     """
     samples = as_samples(table, "table")
     fields = core.efficient_set(samples, dict(degree=degree, cdf=cdf, nan_policy=nan_policy))

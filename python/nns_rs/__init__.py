@@ -77,5 +77,17 @@ from nns_rs._regression.partition import Partition as Partition
 from nns_rs._regression.partition import partition as partition
 from nns_rs._regression.regression import regression as regression
 from nns_rs._series.forecast import Forecast as Forecast
+from nns_rs._smoothers.density import Density as Density
+from nns_rs._smoothers.density import kernel_density as kernel_density
+from nns_rs._smoothers.gaussian_process import GpModel as GpModel
+from nns_rs._smoothers.gaussian_process import gaussian_process as gaussian_process
+from nns_rs._smoothers.kernel import KernelModel as KernelModel
+from nns_rs._smoothers.kernel import NpmrModel as NpmrModel
+from nns_rs._smoothers.kernel import kernel_regression as kernel_regression
+from nns_rs._smoothers.kernel import npmr as npmr
+from nns_rs._smoothers.loess import LoessModel as LoessModel
+from nns_rs._smoothers.loess import loess as loess
 from nns_rs._smoothers.model import BandedSmoother as BandedSmoother
 from nns_rs._smoothers.model import Smoother as Smoother
+from nns_rs._smoothers.tree import TreeModel as TreeModel
+from nns_rs._smoothers.tree import regression_tree as regression_tree

@@ -13,6 +13,7 @@ mod comparison;
 mod dependence;
 mod derivatives;
 mod ensembles;
+mod local_smoothers;
 mod moments;
 mod regression;
 mod smoother_shape;
@@ -45,6 +46,8 @@ mod _core {
     use super::derivatives::derivatives;
     #[pymodule_export]
     use super::ensembles::ensembles;
+    #[pymodule_export]
+    use super::local_smoothers::local_smoothers;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

@@ -14,6 +14,12 @@ impl<T> Default for Lazy<T> {
     }
 }
 
+impl<T> From<T> for Lazy<T> {
+    fn from(value: T) -> Self {
+        Self(value.into())
+    }
+}
+
 impl<T> Lazy<T> {
     /// The value. It is computed outside any lock, since parallel work under a lock can deadlock through work
     /// stealing. So threads that race may each compute it, and a cancelled computation leaves it unset.

@@ -20,3 +20,6 @@ pub use smoothing_spline::{
 };
 
 // Local fits, Gaussian processes, trees and densities.
+mod local;
+
+pub use local::*;

@@ -52,18 +52,12 @@ pub trait Smoother {
 
     /// The standard deviation of the noise at weight 1: √(RSS/ν) for most models, and 0 for an exact fit.
     fn sigma(&self) -> Result<f64> {
-        let (rss, degrees) = (standard_rss(self)?, self.residual_degrees()?);
-        Ok(if rss > 0.0 && degrees > 0.0 { (rss / degrees).sqrt() / self.training().units.factor } else { 0.0 })
+        residual_deviation(self)
     }
 
     /// For Gaussian noise, −(n/2)(ln(2π·RSS/n) + 1) + ½Σ ln w: infinite for an exact fit.
     fn log_likelihood(&self) -> Result<f64> {
-        let training = self.training();
-        let n = training.count as f64;
-        let mut log_weights = Compensated::default();
-        training.active_weights().unwrap_or_default().iter().for_each(|weight| log_weights += weight.ln());
-        let log_variance = (TAU * standard_rss(self)? / n).ln() - 2.0 * training.units.factor.ln();
-        Ok((log_weights.value() - n * (log_variance + 1.0)) / 2.0)
+        gaussian_log_likelihood(self)
     }
 
     /// The K of the information criteria: edf, and 1 more if the noise is estimated.
@@ -92,6 +86,22 @@ pub trait Smoother {
 pub(crate) fn standard_rss(model: &(impl Smoother + ?Sized)) -> Result<f64> {
     let training = model.training();
     training.rss.get(|| Ok(training.rss_of(&model.fitted()?))).copied()
+}
+
+/// The usual [`Smoother::sigma`].
+pub(super) fn residual_deviation(model: &(impl Smoother + ?Sized)) -> Result<f64> {
+    let (rss, degrees) = (standard_rss(model)?, model.residual_degrees()?);
+    Ok(if rss > 0.0 && degrees > 0.0 { (rss / degrees).sqrt() / model.training().units.factor } else { 0.0 })
+}
+
+/// The usual [`Smoother::log_likelihood`].
+pub(super) fn gaussian_log_likelihood(model: &(impl Smoother + ?Sized)) -> Result<f64> {
+    let training = model.training();
+    let n = training.count as f64;
+    let mut log_weights = Compensated::default();
+    training.active_weights().unwrap_or_default().iter().for_each(|weight| log_weights += weight.ln());
+    let log_variance = (TAU * standard_rss(model)? / n).ln() - 2.0 * training.units.factor.ln();
+    Ok((log_weights.value() - n * (log_variance + 1.0)) / 2.0)
 }
 
 /// A smoother with pointwise bands. They take the smoothing as known, and ignore bias.

@@ -161,10 +161,7 @@ impl Training {
 
     /// New rows, checked to be finite and to have the training columns.
     pub(crate) fn new_rows<'a>(&self, x: Table<'a>) -> Result<Columns<'a>> {
-        let (expected, found) = (self.columns.len(), x.columns());
-        ensure!(found == expected, "the model was fitted on {expected} columns, but x has {found}");
-        check::finite_table("x", x)?;
-        Columns::of(x)
+        checked_rows(x, self.columns.len())
     }
 
     /// Σw(y − ŷ)² in standard units.
@@ -184,7 +181,15 @@ impl Training {
     }
 }
 
-fn owned_columns(x: Table) -> Result<Vec<Vec<f64>>> {
+/// New rows, checked to be finite and to have as many columns as a model was fitted on.
+pub(super) fn checked_rows(x: Table<'_>, expected: usize) -> Result<Columns<'_>> {
+    let found = x.columns();
+    ensure!(found == expected, "the model was fitted on {expected} columns, but x has {found}");
+    check::finite_table("x", x)?;
+    Columns::of(x)
+}
+
+pub(super) fn owned_columns(x: Table) -> Result<Vec<Vec<f64>>> {
     ensure!(x.columns() > 0, "x needs at least 1 column, but has 0");
     check::finite_table("x", x)?;
     let own = |column| match column {
@@ -194,7 +199,7 @@ fn owned_columns(x: Table) -> Result<Vec<Vec<f64>>> {
     Columns::of(x)?.into_vec().into_iter().map(own).collect()
 }
 
-fn count_positive(weights: &[f64], rows: usize, least: usize) -> Result<usize> {
+pub(super) fn count_positive(weights: &[f64], rows: usize, least: usize) -> Result<usize> {
     check::same_length(("x", rows), ("weights", weights.len()))?;
     check::finite("weights", weights)?;
     if let Some(at) = weights.iter().position(|&weight| weight < 0.0) {

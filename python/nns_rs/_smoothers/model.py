@@ -45,8 +45,20 @@ def labels_of(schema: Schema, x: object, y: object) -> Labels:
 def numeric_predictors(x: Data, y: Data, weights: Data | None = None) -> tuple[Table, Labels]:
     """The predictors, which must be numbers on the same rows as y and the weights, and the model's labels."""
     check_aligned(x=x, y=y, weights=weights)
+    table, schema = numeric_table(x)
+    return table, labels_of(schema, x, y)
+
+
+def numeric_table(x: Data) -> tuple[Table, Schema]:
+    """Columns that must be numbers, and their schema."""
     table = as_table(x, "x")._replace(names=_names(x))
-    return table, labels_of(Schema(names=table.names, levels=(None,) * table.values.shape[1]), x, y)
+    return table, Schema(names=table.names, levels=(None,) * table.values.shape[1])
+
+
+def predictor_names(schema: Schema) -> list[Hashable]:
+    """What the columns are called in tables and plots."""
+    count = len(schema["levels"])
+    return list(schema["names"] or (["x"] if count == 1 else [f"x{j}" for j in range(count)]))
 
 
 def optional_vector(data: Data | None, name: str) -> FloatArray | None:
@@ -149,8 +161,7 @@ class Smoother(Result):
         return values if levels is None else [levels[int(code)] for code in values]
 
     def _predictor_names(self) -> list[Hashable]:
-        count = len(self._labels["levels"])
-        return list(self._labels["names"] or (["x"] if count == 1 else [f"x{j}" for j in range(count)]))
+        return predictor_names(self._labels)
 
     def _response_name(self) -> Hashable:
         return "y" if self._labels["response"] is None else self._labels["response"]

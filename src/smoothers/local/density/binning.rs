@@ -1,0 +1,65 @@
+//! Linear binning: each row's weight is shared between its two neighbours on an even mesh.
+
+use std::f64::consts::TAU;
+
+use super::sample::Sample;
+use crate::numeric::sum::dot;
+use crate::runtime::{Result, memory, parallel};
+
+/// Beyond this many bins, Gaussian sums over the sorted rows are quicker.
+pub(super) const MAX_BINS: f64 = (1 << 17) as f64;
+/// A grid is binned at least this finely, which leaves an error of about (1/64)²/8 of the peak.
+const BINS_A_BANDWIDTH: f64 = 64.0;
+/// The kernel is cut off after this many bandwidths.
+const REACH: f64 = 7.0;
+
+/// The weight at each of `count` points, `width` apart from `start` on. All rows must lie before the last.
+pub(super) fn bins(sample: &Sample, start: f64, width: f64, count: usize) -> Result<Vec<f64>> {
+    let (x, scale, block) =
+        (&sample.columns[0], width.recip(), (16 * count).max(sample.len().div_ceil(8)).max(1 << 15));
+    let parts = parallel::map_blocks(x.len(), block, 2 * block, |rows| {
+        // A bin's weight beside the share of it that belongs to the next: one load and one store a row.
+        let mut pairs: Vec<[f64; 2]> = memory::zeros(count)?;
+        for (row, &x) in rows.clone().zip(&x[rows]) {
+            let (place, weight) = ((x - start) * scale, sample.weight(row));
+            let bin = place as u32;
+            let pair = &mut pairs[bin as usize];
+            *pair = [pair[0] + weight, pair[1] + weight * (place - f64::from(bin))];
+        }
+        Ok(pairs)
+    })?;
+    let mut bins = memory::zeros(count)?;
+    for pairs in parts {
+        let mut carried = 0.0;
+        for (bin, [weight, passed]) in bins.iter_mut().zip(pairs) {
+            *bin += weight - passed + std::mem::replace(&mut carried, passed);
+        }
+    }
+    Ok(bins)
+}
+
+/// The Gaussian density at `size` points, `step` apart from `start` on, unless exact sums are as quick.
+pub(super) fn grid(
+    sample: &Sample,
+    bandwidth: f64,
+    (start, step): (f64, f64),
+    size: usize,
+) -> Result<Option<Vec<f64>>> {
+    let stride = (step / bandwidth * BINS_A_BANDWIDTH).ceil();
+    let (count, width) = (stride * (size - 1) as f64 + 1.0, step / stride);
+    let reach = (REACH * bandwidth / width).ceil();
+    if count > MAX_BINS || size as f64 * reach + 10.0 * count > 200.0 * sample.len() as f64 {
+        return Ok(None);
+    }
+    let (stride, reach) = (stride as usize, reach as usize);
+    let bins = bins(sample, start, width, count as usize)?;
+    let weight = |place: usize| (-0.5 * ((place as f64 - reach as f64) * (width / bandwidth)).powi(2)).exp();
+    let kernel = memory::collect((0..2 * reach + 1).map(weight))?;
+    let density = |point: usize| {
+        let middle = point * stride;
+        let near = &bins[middle.saturating_sub(reach)..bins.len().min(middle + reach + 1)];
+        let total = dot(near, &kernel[reach.saturating_sub(middle)..][..near.len()]);
+        Ok(total.max(0.0) / (sample.len() as f64 * TAU.sqrt()) / bandwidth)
+    };
+    parallel::map(size, reach / 3, density).map(Some)
+}

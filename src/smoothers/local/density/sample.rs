@@ -1,0 +1,69 @@
+//! The checked rows of a density.
+
+use serde::{Deserialize, Serialize};
+
+use crate::numeric::quantile::of_unsorted;
+use crate::numeric::scale::unit_factor_of;
+use crate::numeric::sum::{Compensated, dot, min_max, sum};
+use crate::runtime::{Result, Table, check, memory};
+use crate::smoothers::training::{count_positive, owned_columns};
+
+/// The rows of positive weight.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Sample {
+    pub(super) columns: Vec<Vec<f64>>,
+    pub(super) ranges: Vec<(f64, f64)>,
+    /// Scaled to a mean of 1.
+    pub(super) weights: Option<Vec<f64>>,
+}
+
+impl Sample {
+    pub(super) fn new(x: Table, weights: Option<&[f64]>) -> Result<Self> {
+        let mut columns = owned_columns(x)?;
+        check::min_length("x", x.rows(), 1)?;
+        let weights = weights.map(|given| -> Result<Vec<f64>> {
+            count_positive(given, x.rows(), 1)?;
+            let unit = unit_factor_of(given);
+            let counts = |weight: &f64| (weight * unit).is_normal();
+            for column in &mut columns {
+                let mut weights = given.iter();
+                column.retain(|_| weights.next().is_some_and(counts));
+            }
+            let mean = sum(given) * unit / columns[0].len() as f64;
+            Ok(given.iter().filter(|weight| counts(weight)).map(|weight| weight * unit / mean).collect())
+        });
+        let weights = weights.transpose()?;
+        Ok(Self { ranges: columns.iter().map(|column| min_max(column)).collect(), columns, weights })
+    }
+
+    /// The number of rows, which is also the sum of their weights.
+    pub(super) fn len(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    #[inline(always)]
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// (Σw)²/Σw².
+    pub(super) fn effective_size(&self) -> f64 {
+        let n = self.len() as f64;
+        self.weights.as_ref().map_or(n, |weights| n * n / dot(weights, weights))
+    }
+
+    /// That of the first column, without regard to the weights.
+    pub(super) fn interquartile_range(&self) -> Result<f64> {
+        Ok(of_unsorted(&self.columns[0], 0.75)? - of_unsorted(&self.columns[0], 0.25)?)
+    }
+}
+
+/// The sum of the weights before each, and last of all.
+pub(super) fn running_totals(weights: &[f64]) -> Result<Vec<f64>> {
+    let mut total = Compensated::default();
+    memory::collect((0..weights.len() + 1).map(|index| {
+        let before = total.value();
+        total += weights.get(index).copied().unwrap_or_default();
+        before
+    }))
+}

@@ -1,0 +1,152 @@
+//! The distinct values of one column, and sweeps along them.
+
+use std::borrow::Cow;
+
+use crate::numeric::sort::{Sorted, argsort};
+use crate::runtime::{Result, memory, parallel, pool};
+
+/// What is found at a point: one number, or several.
+pub(crate) trait Found: Copy + Send {
+    fn zeros(count: usize) -> Result<Vec<Self>>;
+}
+
+impl Found for f64 {
+    fn zeros(count: usize) -> Result<Vec<Self>> {
+        memory::zeros(count)
+    }
+}
+
+impl<const K: usize> Found for [f64; K] {
+    fn zeros(count: usize) -> Result<Vec<Self>> {
+        memory::collect(std::iter::repeat_n([0.0; K], count))
+    }
+}
+
+/// The distinct values of a column in ascending order, so that tied rows are summed, and fitted, once.
+#[derive(Debug, Clone)]
+pub(crate) struct Sites {
+    pub(crate) x: Vec<f64>,
+    /// The rows in ascending order.
+    order: Vec<u32>,
+    /// The site of each of those, unless every row has its own.
+    of_rank: Option<Vec<u32>>,
+}
+
+impl Sites {
+    pub(crate) fn of(column: &[f64]) -> Result<Self> {
+        let Sorted { values: mut x, order } = argsort(column)?;
+        if x.iter().zip(x.iter().skip(1)).fold(true, |untied, (a, b)| untied & (a != b)) {
+            return Ok(Self { x, order, of_rank: None });
+        }
+        let mut of_rank = memory::zeros(order.len())?;
+        let (mut site, mut previous) = (0, x[0]);
+        for (rank, of_rank) in of_rank.iter_mut().enumerate() {
+            let value = x[rank];
+            site += usize::from(value != previous);
+            (x[site], previous, *of_rank) = (value, value, site as u32);
+        }
+        x.truncate(site + 1);
+        Ok(Self { x, order, of_rank: Some(of_rank) })
+    }
+
+    /// The values of all rows in ascending order.
+    pub(crate) fn ranked(&self) -> Result<Cow<'_, [f64]>> {
+        Ok(match &self.of_rank {
+            None => Cow::Borrowed(&self.x),
+            Some(sites) => Cow::Owned(memory::collect(sites.iter().map(|&site| self.x[site as usize]))?),
+        })
+    }
+
+    /// The sum at each site of a value for each row.
+    pub(crate) fn totals(&self, of_row: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
+        let values = self.order.iter().map(|&row| of_row(row as usize));
+        let Some(sites) = &self.of_rank else { return memory::collect(values) };
+        let mut totals = memory::zeros(self.x.len())?;
+        sites.iter().zip(values).for_each(|(&site, value)| totals[site as usize] += value);
+        Ok(totals)
+    }
+
+    /// Each row's copy of what was found at its site.
+    pub(crate) fn spread<T: Found>(&self, per_site: &[T]) -> Result<Vec<T>> {
+        let mut per_row = T::zeros(self.order.len())?;
+        let rows = self.order.iter().map(|&row| row as usize);
+        match &self.of_rank {
+            None => rows.zip(per_site).for_each(|(row, &found)| per_row[row] = found),
+            Some(sites) => rows.zip(sites).for_each(|(row, &site)| per_row[row] = per_site[site as usize]),
+        }
+        Ok(per_row)
+    }
+}
+
+/// The first of `0..length` that is not `before`. It is quickest, and free of branches, just past the `hint`.
+#[inline(always)]
+pub(crate) fn advance(length: usize, hint: usize, before: impl Fn(usize) -> bool) -> usize {
+    const LOOKAHEAD: usize = 6;
+    let (mut low, mut high) = (0, length);
+    if hint == 0 || before(hint - 1) {
+        low = hint;
+        if hint + LOOKAHEAD <= length {
+            for ahead in 0..LOOKAHEAD {
+                low += usize::from(before(hint + ahead));
+            }
+            if low < hint + LOOKAHEAD {
+                return low;
+            }
+        } else if hint == length {
+            return hint;
+        }
+    }
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = std::hint::select_unpredictable(before(middle), (middle + 1, high), (low, middle));
+    }
+    low
+}
+
+/// The sites next below and next above a point, or one site twice if there are none on the other side. The `skipped`
+/// site, if any, lies at the point.
+pub(crate) fn flanks(x: &[f64], point: f64, skipped: Option<usize>) -> [usize; 2] {
+    let place = skipped.unwrap_or_else(|| x.partition_point(|&x| x < point));
+    let above = place + usize::from(skipped.is_some());
+    let below = place.checked_sub(1).unwrap_or(above);
+    [below, if above < x.len() { above } else { below }]
+}
+
+/// A result for each of `count` points, from `work(first, results)` on a few long runs of them.
+///
+/// A sweep has a costly start, so there are few runs, and their number follows the threads. The result at a point
+/// must therefore not depend on the others in its run. `cost` is a point's.
+pub(crate) fn sweep<T: Found>(
+    count: usize,
+    cost: usize,
+    work: &(dyn Fn(usize, &mut [T]) -> Result<()> + Sync),
+) -> Result<Vec<T>> {
+    let run = count.div_ceil(2 * pool::threads()).max(512);
+    let mut results = T::zeros(count)?;
+    parallel::for_each(results.chunks_mut(run).enumerate(), run * cost, |(index, results)| work(index * run, results))?;
+    Ok(results)
+}
+
+/// Σ value·tᵏ for k < `N`, where t = (x − `origin`)·`scale`.
+#[inline(always)]
+pub(crate) fn power_sums<const N: usize>(x: &[f64], values: &[f64], origin: f64, scale: f64) -> [f64; N] {
+    crate::numeric::sum::sums(
+        [x, values],
+        #[inline(always)]
+        |[x, value]| {
+            let t = (x - origin) * scale;
+            let mut terms = [value; N];
+            terms[1] *= t;
+            for k in 2..N {
+                terms[k] = terms[k - 2] * (t * t);
+            }
+            terms
+        },
+    )
+}
+
+/// 1/`length`, kept finite so that it takes 0 to 0.
+#[inline(always)]
+pub(crate) fn reciprocal(length: f64) -> f64 {
+    crate::numeric::simd::lesser(1.0 / length, f64::MAX)
+}

@@ -37,7 +37,7 @@ impl<'a> CutSample<'a> {
         let axis = |(at, weight): (usize, f64)| Axis { values: &sample.columns[at], intervals: &intervals[at], weight };
         let mut axes: Vec<Axis> = columns.map(axis).collect();
         // A lone column is taken twice. That doubles its term, exactly, but leaves a share of the columns as it is.
-        if sample.columns.len() == 1 && metric != Metric::Hamming {
+        if axes.len() == 1 && metric != Metric::Hamming {
             axes[0].weight *= 2.0;
         }
         let classes = sample.classes.map(|classes| Response::Classes { codes, count: classes.len() });

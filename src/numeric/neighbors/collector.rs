@@ -1,11 +1,15 @@
 //! What a walk over the points hands to a query: rough distances, as whole numbers that vector code compares quickly.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::distance::{Distance, Metric};
+use super::lanes::{LANES, Lanes};
 
 /// The points whose keys are computed together.
 pub(super) const BLOCK: usize = 32;
+
+pub(super) type Keys = [[Key; LANES]; BLOCK / LANES];
 
 /// The upper half of the bits of a rough sum of terms. Keys have the order of their sums, to 1 part in 2²⁰.
 pub(super) type Key = i32;
@@ -18,12 +22,6 @@ pub(super) const ABSENT: Key = Key::MAX;
 #[inline(always)]
 pub(super) fn key_of(sum: f64) -> Key {
     (sum.to_bits() >> 32) as Key
-}
-
-/// The same for a sum in single precision, without widening it.
-#[inline(always)]
-pub(super) fn key_of_single(sum: f32) -> Key {
-    (sum.to_bits() >> 3) as Key + ((1023 - 127) << 20)
 }
 
 /// How far a rough distance may lie from the exact one, before the divisor.
@@ -61,62 +59,42 @@ pub(super) trait Collector {
     fn bound(&self) -> Key;
 
     /// Takes the points at the places from `start` on. Lanes past the last hold [`ABSENT`].
-    fn block(&mut self, start: usize, keys: &[Key; BLOCK]);
+    fn block(&mut self, lanes: impl Lanes, start: usize, keys: &Keys);
 
     /// Takes identical points, whose indices ascend.
-    fn pile(&mut self, places: Range<usize>, key: Key);
+    fn pile(&mut self, lanes: impl Lanes, places: Range<usize>, key: Key);
 }
 
-/// The lanes whose keys are within a bound.
+/// A key that `count` of these do not exceed, and few more than that unless they tie; or else `ceiling`.
+/// Counting is so cheap in vector code that bisection beats selection.
 #[inline(always)]
-pub(super) fn lanes_within(keys: &[Key; BLOCK], bound: Key) -> impl Iterator<Item = usize> + use<> {
-    let mut mask = 0_u32;
-    for (lane, &key) in keys.iter().enumerate() {
-        mask |= u32::from(key <= bound) << lane;
-    }
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % BLOCK)?;
-            mask &= mask - 1;
-            Some(lane)
-        },
-    )
-}
-
-/// A key that `count` of these do not exceed, and few more than that unless they tie; [`UNBOUNDED`] if there are not
-/// so many. Counting is so cheap in vector code that bisection beats selection.
-#[inline(always)]
-pub(super) fn threshold(keys: &[[Key; 8]], count: usize) -> Key {
-    let (mut least, mut greatest) = ([ABSENT; 8], [0; 8]);
-    for chunk in keys {
-        for lane in 0..8 {
-            least[lane] = least[lane].min(chunk[lane]);
-            // ABSENT wraps around to the least of all.
-            greatest[lane] = greatest[lane].max(chunk[lane].wrapping_add(1));
-        }
-    }
-    let mut low = least.into_iter().fold(ABSENT, Key::min);
+pub(super) fn threshold(lanes: impl Lanes, keys: &[[Key; LANES]], count: usize, ceiling: Key) -> Key {
     if count == 1 {
-        return low.min(UNBOUNDED);
+        let mut least = ceiling;
+        for &(mut chunk) in keys {
+            least = least.min(lanes.take_least(&mut chunk));
+        }
+        return least;
     }
-    let (mut enough, mut high) = (UNBOUNDED, greatest.into_iter().fold(0, Key::max));
-    // The least key is often that of a distance of 0, far below the rest, so gallop down from the top.
+    let (mut low, mut high, mut enough) = (0, ceiling, ceiling);
+    if ceiling >= UNBOUNDED {
+        // ABSENT wraps around to the least of all.
+        high = keys.as_flattened().iter().fold(0, |greatest, key| key.wrapping_add(1).max(greatest));
+    }
+    // The answer is seldom many doublings below the greatest key, so gallop down from there.
     let mut stride: Key = 1 << 20;
     while low <= high {
-        let middle = (low + (high - low) / 2).max(high - stride);
-        let mut counts = [0_u32; 8];
+        let (middle, mut within) = ((low + (high - low) / 2).max(high - stride), 0);
         for chunk in keys {
-            for lane in 0..8 {
-                counts[lane] += u32::from(chunk[lane] <= middle);
-            }
+            within += lanes.within(chunk, middle).count_ones() as usize;
         }
-        let within = counts.into_iter().sum::<u32>() as usize;
         if within.wrapping_sub(count) <= 1 + count / 8 {
             return middle;
         }
-        (low, high, enough) =
-            std::hint::select_unpredictable(within < count, (middle + 1, high, enough), (low, middle - 1, middle));
+        let few = within < count;
+        low = select_unpredictable(few, middle + 1, low);
+        high = select_unpredictable(few, high, middle - 1);
+        enough = select_unpredictable(few, enough, middle);
         stride = stride.saturating_mul(2);
     }
     enough

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::lanes::Lanes;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::{greater, lesser};
 
@@ -78,16 +79,12 @@ impl Distance {
 
     /// Adds one column's terms to some sums, quickly and to within a few roundings.
     #[inline(always)]
-    pub(super) fn add_rough<const N: usize>(&self, axis: &Axis, gap: impl Fn(usize) -> f64, sums: &mut [f64; N]) {
+    pub(super) fn add_rough<L: Lanes>(&self, lanes: L, axis: &Axis, gaps: L::Floats, sums: L::Floats) -> L::Floats {
+        let linear = lanes.splat(axis.linear);
         if self.metric == Metric::Hamming {
-            for (lane, sum) in sums.iter_mut().enumerate() {
-                *sum += if gap(lane) > 0.0 { axis.linear } else { 0.0 };
-            }
-        } else {
-            for (lane, sum) in sums.iter_mut().enumerate() {
-                *sum = gap(lane).mul_add(gap(lane).mul_add(axis.quadratic, axis.linear), *sum);
-            }
+            return lanes.multiply_add(lanes.is_positive(gaps), linear, sums);
         }
+        lanes.multiply_add(gaps, lanes.multiply_add(gaps, lanes.splat(axis.quadratic), linear), sums)
     }
 
     /// The distances from a query to some points. Measured data are full of distances that tie but for rounding, so
@@ -95,21 +92,29 @@ impl Distance {
     #[inline(always)]
     pub(super) fn exact<const N: usize>(&self, query: &[f64], points: [&[f64]; N]) -> [f64; N] {
         match self.metric {
-            Metric::Nns => self.sums(query, points, |z| z.abs() + z * z),
-            Metric::Manhattan => self.sums(query, points, f64::abs),
-            Metric::Euclidean => self.sums(query, points, |z| z * z).map(|sum| sum.sqrt() / self.divisor),
-            Metric::Hamming => self.sums(query, points, |z| f64::from(z != 0.0)).map(|sum| sum / self.divisor),
+            Metric::Nns => self.sums(query, points, |z| z.abs() + z * z, |sum| sum),
+            Metric::Manhattan => self.sums(query, points, f64::abs, |sum| sum),
+            Metric::Euclidean => self.sums(query, points, |z| z * z, |sum| sum.sqrt() / self.divisor),
+            Metric::Hamming => self.sums(query, points, |z| f64::from(z != 0.0), |sum| sum / self.divisor),
         }
     }
 
     #[inline(always)]
-    fn sums<const N: usize>(&self, query: &[f64], points: [&[f64]; N], term: impl Fn(f64) -> f64) -> [f64; N] {
+    fn sums<const N: usize>(
+        &self,
+        query: &[f64],
+        points: [&[f64]; N],
+        term: impl Fn(f64) -> f64,
+        finish: impl Fn(f64) -> f64,
+    ) -> [f64; N] {
         let mut sums = [0.0; N];
         for (column, (axis, from)) in self.axes.iter().zip(query).enumerate() {
-            let values: [f64; N] = std::array::from_fn(|lane| points[lane][column]);
-            for (sum, value) in sums.iter_mut().zip(values) {
-                *sum += axis.weight * term((from - value) / axis.range);
+            for (sum, point) in sums.iter_mut().zip(points) {
+                *sum += axis.weight * term((from - point[column]) / axis.range);
             }
+        }
+        for sum in &mut sums {
+            *sum = finish(*sum);
         }
         sums
     }

@@ -4,6 +4,7 @@
 
 mod collector;
 mod distance;
+mod lanes;
 mod nearest;
 mod scan;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod within;
 use collector::{BLOCK, Collector, Key, Slack};
 pub(crate) use distance::Distance;
 pub use distance::Metric;
+use lanes::Lanes;
 #[allow(unused_imports)] // FOUNDATION
 pub(crate) use nearest::{Neighbor, Query};
 use scan::{Pass, Scan};
@@ -25,7 +27,7 @@ use crate::runtime::{Result, check, ensure, memory, parallel};
 /// The queries that measure what a tree costs.
 const TRIALS: usize = 12;
 /// A tree of fewer coordinates stays in the cache, in whatever order the queries come.
-const CACHED: usize = 1 << 15;
+const CACHED: usize = 1 << 17;
 
 /// Points, ready to be searched.
 #[derive(Debug, Clone)]
@@ -230,24 +232,24 @@ struct Walker<'a> {
 impl<'a> Walker<'a> {
     /// Begins a query, and says how far its keys may be trusted.
     #[inline(always)]
-    fn prepare(&mut self, search: &Search, point: &[f64]) -> Slack {
+    fn prepare(&mut self, lanes: impl Lanes, search: &Search, point: &[f64]) -> Slack {
         match &search.layout {
             Layout::Tree(_) => Tree::SLACK,
-            Layout::Scan(scan) => scan.measure(&search.distance, point, &mut self.pass),
+            Layout::Scan(scan) => scan.measure(lanes, &search.distance, point, &mut self.pass),
         }
     }
 
     /// A key that at least `count` points do not exceed, if one can be had before the walk.
     #[inline(always)]
-    fn threshold(&mut self, search: &Search, count: usize) -> Option<Key> {
-        if let Layout::Scan(_) = search.layout { Some(self.pass.threshold(count)) } else { None }
+    fn threshold(&mut self, lanes: impl Lanes, search: &Search, count: usize) -> Option<Key> {
+        if let Layout::Scan(_) = search.layout { Some(self.pass.threshold(lanes, count)) } else { None }
     }
 
     #[inline(always)]
-    fn walk(&mut self, search: &'a Search, point: &[f64], collector: &mut impl Collector) {
+    fn walk(&mut self, lanes: impl Lanes, search: &'a Search, point: &[f64], collector: &mut impl Collector) {
         match &search.layout {
-            Layout::Tree(tree) => self.blocks += tree.walk(&search.distance, point, &mut self.trail, collector),
-            Layout::Scan(_) => self.pass.walk(collector),
+            Layout::Tree(tree) => self.blocks += tree.walk(lanes, &search.distance, point, &mut self.trail, collector),
+            Layout::Scan(_) => self.pass.walk(lanes, collector),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::collector::{ABSENT, BLOCK, Collector, Key, Slack, UNBOUNDED, lanes_within, threshold};
+use super::collector::{ABSENT, BLOCK, Collector, Key, Keys, Slack, UNBOUNDED, threshold};
+use super::lanes::{LANES, Lanes, with_lanes};
 use super::{Search, Searcher};
-use crate::numeric::simd::vectorized;
 use crate::numeric::sort::sort_keys;
 
 /// Which neighbours are wanted.
@@ -47,7 +47,8 @@ impl Neighbor {
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
     keys: Vec<Key>,
-    places: Vec<u32>,
+    /// Unsigned, but in the lanes' one kind of integer.
+    places: Vec<i32>,
     unsorted: Vec<Neighbor>,
     ranks: Vec<u64>,
     found: Vec<Neighbor>,
@@ -61,7 +62,7 @@ struct Shortlist<'a> {
     slack: Slack,
     /// Both are longer than the list, by at least a block.
     keys: &'a mut Vec<Key>,
-    places: &'a mut Vec<u32>,
+    places: &'a mut Vec<i32>,
     length: usize,
     bound: Key,
     /// A point with a key up to this may be too near to qualify.
@@ -90,18 +91,34 @@ impl Shortlist<'_> {
         key <= self.floor && Some(self.search.distance_to(self.point, place)) <= self.query.beyond
     }
 
+    /// Drops the points from `start` on that do not qualify.
+    #[inline(always)]
+    fn sift(&mut self, start: usize) {
+        let end = std::mem::replace(&mut self.length, start);
+        for at in start..end {
+            let (key, place) = (self.keys[at], self.places[at]);
+            (self.keys[self.length], self.places[self.length]) = (key, place);
+            let place = place as u32 as usize;
+            self.length += usize::from(!self.is_excluded(place) & !self.is_too_near(place, key));
+        }
+    }
+
     /// Lowers the bound to what the nearest so far allow, and drops the points past it.
     #[inline(always)]
-    fn tighten(&mut self) {
+    fn tighten(&mut self, lanes: impl Lanes) {
         let Query { count, tolerance, .. } = *self.query;
-        self.keys[self.length..][..8].fill(ABSENT);
-        let last = threshold(self.keys[..self.length + 7].as_chunks().0, count);
+        let (keys, places) = (&mut self.keys[..self.length + LANES], &mut self.places[..self.length + LANES]);
+        keys[self.length..].fill(ABSENT);
+        let chunks = self.length.div_ceil(LANES);
+        let last = threshold(lanes, &keys.as_chunks().0[..chunks], count, self.bound);
         self.bound = self.bound.min(self.slack.bound_past(&self.search.distance, last, tolerance));
-        let (keys, places, mut kept) = (&mut self.keys[..self.length], &mut self.places[..self.length], 0);
-        for at in 0..keys.len() {
-            let key = keys[at];
-            (keys[kept], places[kept]) = (key, places[at]);
-            kept += usize::from(key <= self.bound);
+        let mut kept = 0;
+        for chunk in 0..chunks {
+            let (these_keys, these_places) = (keys.as_chunks().0[chunk], places.as_chunks().0[chunk]);
+            let mask = lanes.within(&these_keys, self.bound);
+            keys[kept..kept + LANES].copy_from_slice(&lanes.pack(&these_keys, mask));
+            places[kept..kept + LANES].copy_from_slice(&lanes.pack(&these_places, mask));
+            kept += mask.count_ones() as usize;
         }
         (self.length, self.due) = (kept, kept + kept / 2 + 6);
     }
@@ -114,24 +131,34 @@ impl Collector for Shortlist<'_> {
     }
 
     #[inline(always)]
-    fn block(&mut self, start: usize, keys: &[Key; BLOCK]) {
-        let mut lanes = lanes_within(keys, self.bound).peekable();
-        if lanes.peek().is_none() {
+    fn block(&mut self, lanes: impl Lanes, start: usize, keys: &Keys) {
+        let mut masks = [0; BLOCK / LANES];
+        for (mask, keys) in masks.iter_mut().zip(keys) {
+            *mask = lanes.within(keys, self.bound);
+        }
+        if masks.iter().fold(0, |any, mask| any | mask) == 0 {
             return;
         }
         self.make_room(BLOCK);
-        for lane in lanes {
-            let (place, key) = (start + lane, keys[lane]);
-            (self.keys[self.length], self.places[self.length]) = (key, place as u32);
-            self.length += usize::from(!self.is_excluded(place) & !self.is_too_near(place, key));
+        let before = self.length;
+        let (new_keys, new_places) = (&mut self.keys[before..][..2 * BLOCK], &mut self.places[before..][..2 * BLOCK]);
+        let mut added = 0;
+        for (chunk, (keys, mask)) in keys.iter().zip(masks).enumerate() {
+            new_keys[added..added + LANES].copy_from_slice(&lanes.pack(keys, mask));
+            new_places[added..added + LANES].copy_from_slice(&lanes.marked((start + chunk * LANES) as i32, mask));
+            added += mask.count_ones() as usize;
+        }
+        self.length += added;
+        if !self.query.exclude.is_empty() || self.query.beyond.is_some() {
+            self.sift(before);
         }
         if self.length >= self.due {
-            self.tighten();
+            self.tighten(lanes);
         }
     }
 
     #[inline(always)]
-    fn pile(&mut self, places: Range<usize>, key: Key) {
+    fn pile(&mut self, lanes: impl Lanes, places: Range<usize>, key: Key) {
         if self.is_too_near(places.start, key) {
             return;
         }
@@ -139,14 +166,14 @@ impl Collector for Shortlist<'_> {
         self.make_room(wanted);
         let full = self.length + wanted;
         for place in places {
-            (self.keys[self.length], self.places[self.length]) = (key, place as u32);
+            (self.keys[self.length], self.places[self.length]) = (key, place as i32);
             self.length += usize::from(!self.is_excluded(place));
             if self.length == full {
                 break;
             }
         }
         if self.length >= self.due {
-            self.tighten();
+            self.tighten(lanes);
         }
     }
 }
@@ -154,53 +181,50 @@ impl Collector for Shortlist<'_> {
 impl Searcher<'_> {
     /// The neighbours, ascending by distance and then by index. There are fewer than asked if too few points qualify.
     pub(crate) fn nearest(&mut self, query: &Query) -> &[Neighbor] {
-        vectorized(
-            #[inline(always)]
-            || {
-                let listed = self.shortlist(query);
-                self.measure(listed);
-            },
-        );
+        with_lanes!(|lanes| self.find(lanes, query));
         self.buffers.sort(query);
         self.buffers.cut(query);
         &self.buffers.found
     }
 
-    /// Leaves the places of the shortlist in the buffers, and returns their number.
+    /// Makes the shortlist, and leaves its exact distances in the buffers.
     #[inline(always)]
-    fn shortlist(&mut self, query: &Query) -> usize {
+    fn find(&mut self, lanes: impl Lanes, query: &Query) {
         let (search, point, count) = (self.search, &self.point[..], query.count);
-        let slack = self.walker.prepare(search, point);
+        let slack = self.walker.prepare(lanes, search, point);
         let floor = query.beyond.map_or(-1, |beyond| slack.bound(&search.distance, beyond));
-        let Buffers { keys, places, .. } = &mut self.buffers;
+        let Buffers { keys, places, unsorted, .. } = &mut self.buffers;
         let mut list =
             Shortlist { search, point, query, slack, keys, places, length: 0, bound: UNBOUNDED, floor, due: count };
         if query.beyond.is_none()
-            && let Some(last) = self.walker.threshold(search, count.saturating_add(query.exclude.len()))
+            && let Some(last) = self.walker.threshold(lanes, search, count.saturating_add(query.exclude.len()))
         {
             list.bound = slack.bound_past(&search.distance, last, query.tolerance);
             list.due = 2 * count + BLOCK;
         }
-        self.walker.walk(search, point, &mut list);
-        if list.length > count + count / 3 + 3 {
-            list.tighten();
+        self.walker.walk(lanes, search, point, &mut list);
+        if list.length > count + count / 4 + 2 {
+            list.tighten(lanes);
         }
-        list.length
+        measure(search, point, &list.places[..list.length], unsorted);
     }
+}
 
-    #[inline(always)]
-    fn measure(&mut self, listed: usize) {
-        let Buffers { places, unsorted, .. } = &mut self.buffers;
-        unsorted.clear();
-        for start in (0..listed).step_by(4) {
-            let places: [usize; 4] = std::array::from_fn(|lane| places[(start + lane).min(listed - 1)] as usize);
-            let points = std::array::from_fn(|lane| self.search.row(places[lane]));
-            let distances: [f64; 4] = self.search.distance.exact(&self.point, points);
-            let neighbor = |lane: usize| Neighbor { distance: distances[lane], index: self.search.order[places[lane]] };
-            unsorted.extend_from_slice(&std::array::from_fn::<_, 4, _>(neighbor));
+/// The exact distances of the points at some places, four at a time.
+#[inline(always)]
+fn measure(search: &Search, point: &[f64], places: &[i32], neighbors: &mut Vec<Neighbor>) {
+    neighbors.resize(places.len().next_multiple_of(4), Neighbor { distance: 0.0, index: 0 });
+    for (chunk, neighbors) in neighbors.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        let mut rows = [point; 4];
+        for (lane, (row, neighbor)) in rows.iter_mut().zip(neighbors.iter_mut()).enumerate() {
+            let place = places[(4 * chunk + lane).min(places.len() - 1)] as u32 as usize;
+            (*row, neighbor.index) = (&search.rows[place * point.len()..][..point.len()], search.order[place]);
         }
-        unsorted.truncate(listed);
+        for (neighbor, distance) in neighbors.iter_mut().zip(search.distance.exact(point, rows)) {
+            neighbor.distance = distance;
+        }
     }
+    neighbors.truncate(places.len());
 }
 
 impl Buffers {

@@ -1,7 +1,8 @@
 //! A pass over every point in single precision: the faster way for few points, many columns or many neighbours.
 
-use super::collector::{ABSENT, BLOCK, Collector, Key, Slack, key_of_single, threshold};
+use super::collector::{ABSENT, BLOCK, Collector, Key, Slack, UNBOUNDED, threshold};
 use super::distance::Distance;
+use super::lanes::Lanes;
 use crate::runtime::{Result, memory};
 
 /// Twice the error of rounding to single precision.
@@ -50,7 +51,7 @@ impl Scan {
 
     /// Computes the key of every point, and says how far they may be trusted.
     #[inline(always)]
-    pub(super) fn measure(&self, distance: &Distance, query: &[f64], pass: &mut Pass) -> Slack {
+    pub(super) fn measure(&self, lanes: impl Lanes, distance: &Distance, query: &[f64], pass: &mut Pass) -> Slack {
         let mut size = 0.0;
         pass.columns.clear();
         for ((axis, value), origin) in distance.axes.iter().zip(query).zip(&self.origins) {
@@ -67,8 +68,8 @@ impl Scan {
                     sums[lane] = gap.mul_add(gap.mul_add(quadratic, linear), sums[lane]);
                 }
             }
-            for lane in 0..BLOCK {
-                keys[lane] = key_of_single(sums[lane]);
+            for (keys, sums) in keys.as_chunks_mut().0.iter_mut().zip(sums.as_chunks().0) {
+                *keys = lanes.keys_of_singles(sums);
             }
         }
         pass.keys.as_flattened_mut()[self.points..].fill(ABSENT);
@@ -83,7 +84,7 @@ impl Pass {
     /// A key that at least `count` points do not exceed. With the points dealt into many more groups than that, few
     /// of the nearest share a group, so the groups' minima are nearly as good as all the keys.
     #[inline(always)]
-    pub(super) fn threshold(&mut self, count: usize) -> Key {
+    pub(super) fn threshold(&mut self, lanes: impl Lanes, count: usize) -> Key {
         let groups = count.saturating_mul(3).div_ceil(BLOCK).min(self.keys.len());
         self.minima.clear();
         for first in 0..groups {
@@ -95,14 +96,14 @@ impl Pass {
             }
             self.minima.push(least);
         }
-        threshold(self.minima.as_flattened().as_chunks().0, count)
+        threshold(lanes, self.minima.as_flattened().as_chunks().0, count, UNBOUNDED)
     }
 
     /// Hands every block to the collector.
     #[inline(always)]
-    pub(super) fn walk(&self, collector: &mut impl Collector) {
+    pub(super) fn walk(&self, lanes: impl Lanes, collector: &mut impl Collector) {
         for (block, keys) in self.keys.iter().enumerate() {
-            collector.block(block * BLOCK, keys);
+            collector.block(lanes, block * BLOCK, bytemuck::cast_ref(keys));
         }
     }
 }

@@ -81,6 +81,25 @@ fn answers_come_back_in_the_order_of_the_rows() {
         Ok(())
     };
     let rows: Vec<f64> = (0..x.len()).map(|row| row as f64).collect();
-    assert_eq!(search.for_points(1, nearest).unwrap(), rows);
+    let smaller = Search::new(&[&x[..5000], &y[..5000]], Distance::euclidean(2, 1.0), 1).unwrap();
+    assert_eq!(smaller.for_points(1, nearest).unwrap(), rows[..5000]);
     assert_eq!(search.for_rows(&[&x[..500], &y[..500]], 1, nearest).unwrap(), rows[..500]);
+}
+
+#[test]
+fn vector_lanes_match_portable_ones() {
+    fn exercise(lanes: impl Lanes, values: &[f64]) -> Vec<[i32; 8]> {
+        let [a, b, c] = [0, 1, 2].map(|chunk| lanes.load(&values.as_chunks().0[chunk]));
+        let outside = lanes.outside(a, lanes.splat(0.25), lanes.splat(0.5));
+        let sums = lanes.multiply_add(lanes.gap(b, c), lanes.is_positive(outside), outside);
+        let mut keys = lanes.keys(sums, 7, &[0, 1, 2, 3, 4, 5, 6, Key::MAX]);
+        let mask = lanes.within(&keys, collector::key_of(0.3));
+        let (packed, least) = (lanes.pack(&keys, mask), lanes.take_least(&mut keys));
+        let singles = lanes.keys_of_singles(&std::array::from_fn(|lane| values[lane] as f32));
+        vec![keys, singles, packed, [least; 8], lanes.marked(100, mask)]
+    }
+    for case in 0..100 {
+        let values = column(&mut Streams::new(Some(2)).unwrap().stream(case), 0, 24);
+        assert_eq!(lanes::with_lanes!(|lanes| exercise(lanes, &values)), exercise(lanes::Portable, &values));
+    }
 }

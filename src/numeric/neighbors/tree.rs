@@ -2,14 +2,24 @@
 
 use std::ops::Range;
 
-use super::collector::{ABSENT, BLOCK, Collector, Key, Slack, key_of};
+use super::collector::{ABSENT, BLOCK, Collector, Key, Keys, Slack};
 use super::distance::Distance;
-use crate::numeric::simd::{greater, vectorized};
+use super::lanes::{LANES, Lanes, with_lanes};
 use crate::numeric::sort::select;
 use crate::numeric::sum::{min_max, sum};
 use crate::runtime::{Result, memory, parallel, progress};
 
-const FAN: usize = 8;
+const FAN: usize = LANES;
+const SLOT_BITS: Key = FAN as Key - 1;
+/// A block of marks from here on makes the keys past the end of a leaf absent.
+static PAST_THE_END: [Key; 2 * BLOCK] = {
+    let (mut marks, mut lane) = ([ABSENT; 2 * BLOCK], 0);
+    while lane < BLOCK {
+        marks[lane] = 0;
+        lane += 1;
+    }
+    marks
+};
 /// With more columns the boxes prune too little to pay for themselves, and the tree is a single leaf.
 pub(super) const MOST_COLUMNS: usize = 64;
 /// Parts of more points check for cancellation when they are split.
@@ -26,6 +36,8 @@ pub(super) struct Tree {
 pub(super) struct Node {
     /// For each column, the least and the greatest value of each child.
     boxes: Vec<[[f64; FAN]; 2]>,
+    /// The position of each child, and then [`ABSENT`].
+    slots: [Key; FAN],
     children: Vec<Child>,
 }
 
@@ -55,35 +67,36 @@ impl Tree {
     #[inline(always)]
     pub(super) fn walk<'a>(
         &'a self,
+        lanes: impl Lanes,
         distance: &Distance,
         query: &[f64],
         trail: &mut Trail<'a>,
         collector: &mut impl Collector,
     ) -> usize {
-        let (mut node, mut keys, mut blocks) = (&self.root, self.root.keys(distance, query), 0);
+        let (mut node, mut keys, mut blocks) = (&self.root, self.root.keys(lanes, distance, query), 0);
         loop {
-            let nearest = keys.into_iter().fold(ABSENT, Key::min);
-            if slot_and_key(nearest).1 > collector.bound() {
+            let (slot, key) = slot_and_key(lanes.take_least(&mut keys));
+            if key > collector.bound() {
                 let Some(above) = trail.pop() else { return blocks };
                 (node, keys) = above;
                 continue;
             }
-            for key in &mut keys {
-                *key = if *key == nearest { ABSENT } else { *key };
-            }
             blocks += 1;
-            match &node.children[slot_and_key(nearest).0] {
+            match &node.children[slot] {
                 Child::Node(below) => {
                     trail.push((node, keys));
-                    (node, keys) = (below, below.keys(distance, query));
+                    (node, keys) = (below, below.keys(lanes, distance, query));
                 }
                 Child::Leaf(places) => {
-                    for start in places.clone().step_by(BLOCK) {
-                        collector.block(start, &self.keys(distance, query, places, start));
+                    let mut start = places.start;
+                    while start < places.end {
+                        collector.block(lanes, start, &self.keys(lanes, distance, query, places, start));
+                        start += BLOCK;
                     }
                 }
                 Child::Pile(places) => {
-                    collector.pile(places.clone(), self.keys(distance, query, places, places.start)[0]);
+                    let key = self.keys(lanes, distance, query, places, places.start)[0][0];
+                    collector.pile(lanes, places.clone(), key);
                 }
             }
         }
@@ -91,49 +104,40 @@ impl Tree {
 
     /// The first place of the leaf that a walk would visit first.
     pub(super) fn home(&self, distance: &Distance, query: &[f64]) -> usize {
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut node = &self.root;
-                loop {
-                    let nearest = node.keys(distance, query).into_iter().fold(ABSENT, Key::min);
-                    match &node.children[slot_and_key(nearest).0] {
-                        Child::Node(below) => node = below,
-                        Child::Leaf(places) | Child::Pile(places) => return places.start,
-                    }
+        with_lanes!(|lanes| {
+            let mut node = &self.root;
+            loop {
+                match &node.children[slot_and_key(lanes.take_least(&mut node.keys(lanes, distance, query))).0] {
+                    Child::Node(below) => node = below,
+                    Child::Leaf(places) | Child::Pile(places) => break places.start,
                 }
-            },
-        )
+            }
+        })
     }
 
     /// The keys of a leaf's points from `start` on.
     #[inline(always)]
-    fn keys(&self, distance: &Distance, query: &[f64], leaf: &Range<usize>, start: usize) -> [Key; BLOCK] {
-        let mut sums = [0.0; BLOCK];
+    fn keys(&self, lanes: impl Lanes, distance: &Distance, query: &[f64], leaf: &Range<usize>, start: usize) -> Keys {
+        let mut sums = [lanes.splat(0.0); BLOCK / LANES];
         let mut at = leaf.start * query.len() + (start - leaf.start);
-        for (axis, from) in distance.axes.iter().zip(query) {
-            let values: &[f64; BLOCK] = self.coordinates[at..].first_chunk().expect("the coordinates are padded");
-            distance.add_rough(axis, |lane| (from - values[lane]).abs(), &mut sums);
+        for (axis, &from) in distance.axes.iter().zip(query) {
+            for (sums, values) in sums.iter_mut().zip(self.coordinates[at..at + BLOCK].as_chunks().0) {
+                *sums = distance.add_rough(lanes, axis, lanes.gap(lanes.splat(from), lanes.load(values)), *sums);
+            }
             at += leaf.end - leaf.start;
         }
-        keys_of(&sums, leaf.end - start)
+        let (mut keys, marks) = (Keys::default(), &PAST_THE_END[BLOCK - BLOCK.min(leaf.end - start)..][..BLOCK]);
+        for ((keys, sums), marks) in keys.iter_mut().zip(sums).zip(marks.as_chunks().0) {
+            *keys = lanes.keys(sums, 0, marks);
+        }
+        keys
     }
-}
-
-/// The keys of the first `count` sums.
-#[inline(always)]
-fn keys_of<const N: usize>(sums: &[f64; N], count: usize) -> [Key; N] {
-    let (mut keys, count) = ([0; N], count.min(N) as i32);
-    for lane in 0..N {
-        keys[lane] = key_of(sums[lane]) | if (lane as i32) < count { 0 } else { ABSENT };
-    }
-    keys
 }
 
 /// A child's key carries its slot in the last bits, so that one minimum finds both.
 #[inline(always)]
 fn slot_and_key(key: Key) -> (usize, Key) {
-    (key as usize % FAN, key & !(FAN as Key - 1))
+    (key as usize % FAN, key & !SLOT_BITS)
 }
 
 impl Node {
@@ -154,29 +158,27 @@ impl Node {
             }
         }
         let mut children = vec![Child::Leaf(0..0); parts.len()];
-        let mut slots = parts.into_iter().zip(&mut children);
+        let mut growing = parts.into_iter().zip(&mut children);
         let grow =
             |scratch: &mut Scratch, (part, child): (Part, &mut Child)| part.grow(scratch).map(|new| *child = new);
         if points < LARGE_PART / 4 {
-            slots.try_for_each(|slot| grow(scratch, slot))?;
+            growing.try_for_each(|part| grow(scratch, part))?;
         } else {
-            parallel::for_each_with(slots, points * (2 + columns), || Ok(Scratch::default()), grow)?;
+            parallel::for_each_with(growing, points * (2 + columns), || Ok(Scratch::default()), grow)?;
         }
-        Ok(Self { boxes, children })
+        let slots = std::array::from_fn(|slot| if slot < children.len() { slot as Key } else { ABSENT });
+        Ok(Self { boxes, slots, children })
     }
 
     /// The keys of the nearest corners of the children's boxes.
     #[inline(always)]
-    fn keys(&self, distance: &Distance, query: &[f64]) -> [Key; FAN] {
-        let mut sums = [0.0; FAN];
-        for ((axis, from), [lows, highs]) in distance.axes.iter().zip(query).zip(&self.boxes) {
-            distance.add_rough(axis, |slot| greater(greater(lows[slot] - from, from - highs[slot]), 0.0), &mut sums);
+    fn keys(&self, lanes: impl Lanes, distance: &Distance, query: &[f64]) -> [Key; FAN] {
+        let mut sums = lanes.splat(0.0);
+        for ((axis, &from), [lows, highs]) in distance.axes.iter().zip(query).zip(&self.boxes) {
+            let gaps = lanes.outside(lanes.splat(from), lanes.load(lows), lanes.load(highs));
+            sums = distance.add_rough(lanes, axis, gaps, sums);
         }
-        let mut keys = keys_of(&sums, self.children.len());
-        for (slot, key) in keys.iter_mut().enumerate() {
-            *key = slot_and_key(*key).1 | slot as Key;
-        }
-        keys
+        lanes.keys(sums, SLOT_BITS, &self.slots)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::collector::{BLOCK, Collector, Key, lanes_within};
+use super::collector::{Collector, Key, Keys};
+use super::lanes::{LANES, Lanes, with_lanes};
 use super::{Search, Searcher};
-use crate::numeric::simd::vectorized;
 
 struct Ball<'a> {
     search: &'a Search,
@@ -21,14 +21,18 @@ impl Collector for Ball<'_> {
     }
 
     #[inline(always)]
-    fn block(&mut self, start: usize, keys: &[Key; BLOCK]) {
-        for lane in lanes_within(keys, self.bound) {
-            self.pile(start + lane..start + lane + 1, keys[lane]);
+    fn block(&mut self, lanes: impl Lanes, start: usize, keys: &Keys) {
+        for (chunk, keys) in keys.iter().enumerate() {
+            let mask = lanes.within(keys, self.bound);
+            for &lane in &lanes.marked(0, mask)[..mask.count_ones() as usize] {
+                let place = start + chunk * LANES + lane as usize;
+                self.pile(lanes, place..place + 1, keys[lane as usize]);
+            }
         }
     }
 
     #[inline(always)]
-    fn pile(&mut self, places: Range<usize>, _key: Key) {
+    fn pile(&mut self, _: impl Lanes, places: Range<usize>, _key: Key) {
         let distance = self.search.distance_to(self.point, places.start);
         if distance <= self.radius {
             (self.visit)(distance, &self.search.order[places]);
@@ -45,12 +49,9 @@ impl Searcher<'_> {
 
     fn visit_ball(&mut self, radius: f64, visit: &mut dyn FnMut(f64, &[u32])) {
         let (search, point, walker) = (self.search, &self.point[..], &mut self.walker);
-        vectorized(
-            #[inline(always)]
-            || {
-                let bound = walker.prepare(search, point).bound(&search.distance, radius);
-                walker.walk(search, point, &mut Ball { search, point, radius, bound, visit });
-            },
-        );
+        with_lanes!(|lanes| {
+            let bound = walker.prepare(lanes, search, point).bound(&search.distance, radius);
+            walker.walk(lanes, search, point, &mut Ball { search, point, radius, bound, visit });
+        });
     }
 }

@@ -104,7 +104,8 @@ impl Points {
     pub(crate) fn predict(&self, columns: &[&[f64]], counts: &[usize]) -> Result<Vec<f64>> {
         let counts: Vec<usize> = counts.iter().map(|&count| count.min(self.len())).collect();
         let (most, width) = (counts[counts.len() - 1], self.width());
-        let kernels: Vec<_> = counts.iter().map(|&count| (count > 1).then(|| Kernels::new(count))).collect();
+        let singles = counts.partition_point(|&count| count == 1);
+        let kernels = Kernels::new(&counts[singles..]);
         let search = self.search.get(|| {
             let distance = Distance::scaled(self.metric, &self.ranges, &self.weights);
             Search::new(&self.coordinates.chunks(self.len()).collect::<Vec<_>>(), distance, most)
@@ -113,17 +114,16 @@ impl Points {
         let query = if most == 1 { least_distant.clone() } else { Query::of(most) };
         let answer = |searcher: &mut Searcher, scratch: &mut Scratch, _, predictions: &mut [f64]| {
             let mut found = searcher.nearest(&query);
-            // Backwards, since a single neighbour may need a search of its own.
-            for (kernels, prediction) in kernels.iter().zip(predictions.chunks_mut(width)).rev() {
-                if let Some(kernels) = kernels {
-                    self.blend(found, kernels.weights(found, &mut scratch.terms), prediction);
-                    continue;
-                }
-                if most > 1 && found[found.len() - 1].distance == found[0].distance {
-                    found = searcher.nearest(&least_distant);
-                }
-                self.summarise_nearest(found, &mut scratch.tied, prediction);
+            let (of_one, of_several) = predictions.split_at_mut(singles * width);
+            for (weights, prediction) in kernels.weights(found, &mut scratch.terms).zip(of_several.chunks_mut(width)) {
+                self.blend(found, weights, prediction);
             }
+            if singles > 0 && most > 1 && found[most - 1].distance == found[0].distance {
+                found = searcher.nearest(&least_distant);
+            }
+            of_one
+                .chunks_mut(width)
+                .for_each(|prediction| self.summarise_nearest(found, &mut scratch.tied, prediction));
             Ok(())
         };
         search.for_rows(columns, counts.len() * width, answer)

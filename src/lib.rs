@@ -11,6 +11,7 @@ pub mod comparison;
 pub mod dependence;
 pub mod derivatives;
 pub mod ensembles;
+pub mod forecast;
 pub mod moments;
 mod numeric;
 #[cfg(feature = "python")]

@@ -13,6 +13,7 @@ PARTS = [
     "dependence",
     "comparison",
     "bootstrap",
+    "forecast",
 ]
 
 

@@ -43,6 +43,15 @@ from nns_rs._ensembles.fit import boost as boost
 from nns_rs._ensembles.fit import stack as stack
 from nns_rs._ensembles.model import Boost as Boost
 from nns_rs._ensembles.model import Stack as Stack
+from nns_rs._forecast.many import Forecasts as Forecasts
+from nns_rs._forecast.many import forecast_many as forecast_many
+from nns_rs._forecast.panel import PanelForecast as PanelForecast
+from nns_rs._forecast.panel import nowcast as nowcast
+from nns_rs._forecast.panel import var_forecast as var_forecast
+from nns_rs._forecast.seasonality import Seasonality as Seasonality
+from nns_rs._forecast.seasonality import seasonality as seasonality
+from nns_rs._forecast.single import arma as arma
+from nns_rs._forecast.single import auto_arma as auto_arma
 from nns_rs._moments.center import gravity as gravity
 from nns_rs._moments.center import mode as mode
 from nns_rs._moments.center import modes as modes

@@ -14,6 +14,7 @@ mod dependence;
 mod derivatives;
 mod ensembles;
 mod local_smoothers;
+mod forecast;
 mod moments;
 mod regression;
 mod smoother_shape;
@@ -48,6 +49,7 @@ mod _core {
     use super::ensembles::ensembles;
     #[pymodule_export]
     use super::local_smoothers::local_smoothers;
+    use super::forecast::forecast;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

@@ -1,7 +1,7 @@
 //! Ranks the periods of a series by how little its values vary one period apart (Viole's seasonality test).
 
-use crate::numeric::scale::unit_factor_of;
-use crate::numeric::sum::{mean, squares_about, sums};
+use crate::numeric::centering::Centering;
+use crate::numeric::sum::sums;
 use crate::runtime::{Result, parallel};
 
 /// A mean this small beside the mean absolute value is not divided by.
@@ -28,11 +28,11 @@ pub(crate) struct Variation<'a> {
 
 impl<'a> Variation<'a> {
     pub(crate) fn new(x: &'a [f64]) -> Self {
-        let factor = unit_factor_of(x);
-        let scaled: Vec<f64> = x.iter().map(|value| value * factor).collect();
-        let (n, centre) = (x.len() as f64, mean(&scaled));
-        let spread = (squares_about(&scaled, centre) / (n - 1.0)).sqrt();
-        let level = centre.abs().max(NEGLIGIBLE_MEAN * sums([&scaled], |[value]| [value.abs()])[0] / n);
+        let (centering, n) = (Centering::of(x), x.len() as f64);
+        let factor = centering.factor;
+        let [squares, size] = sums([x], |[value]| [centering.apply(value).powi(2), (value * factor).abs()]);
+        let (spread, level) =
+            ((squares / (n - 1.0)).sqrt(), centering.apply(0.0).abs().max(NEGLIGIBLE_MEAN * size / n));
         Self { x, factor, baseline: if spread == 0.0 { 0.0 } else { spread / level } }
     }
 

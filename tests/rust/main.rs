@@ -5,6 +5,7 @@ mod comparison;
 mod dependence;
 mod dependence;
 mod derivatives;
+mod forecast;
 mod moments;
 mod regression;
 

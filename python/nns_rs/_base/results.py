@@ -35,7 +35,7 @@ class Result:
 
     def __post_init__(self) -> None:
         for value in self.__dict__.values():
-            _freeze(value)
+            freeze(value)
 
     def __repr__(self) -> str:
         names = self._shown or [field.name for field in dataclasses.fields(self) if field.name[0] != "_"]
@@ -76,15 +76,16 @@ class lazy(Generic[T]):  # noqa: N801
         value = result._handle.field(self._field)
         if self._convert is not None:
             value = getattr(result, self._convert)(value)
-        return result.__dict__.setdefault(self._name, _freeze(value))
+        return result.__dict__.setdefault(self._name, freeze(value))
 
 
-def _freeze(value: T) -> T:
+def freeze(value: T) -> T:
+    """Makes an array, or a tuple of arrays, read-only."""
     if isinstance(value, np.ndarray):
         value.setflags(write=False)
     elif isinstance(value, tuple) and value and isinstance(value[0], np.ndarray | tuple):
         for item in value:
-            _freeze(item)
+            freeze(item)
     return value
 
 

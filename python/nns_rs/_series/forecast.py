@@ -1,12 +1,13 @@
 """The result of every forecaster of one series."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nns_rs._base.plots import prepare_axes, time_axis
-from nns_rs._base.results import Result, make_frame
+from nns_rs._base.results import Result, freeze, make_frame
 from nns_rs._base.time_index import continue_index
 from nns_rs._base.types import FloatArray, IntArray, Record
 
@@ -37,8 +38,6 @@ class Forecast(Result):
     """
 
     mean: FloatArray
-    lower: FloatArray
-    upper: FloatArray
     index: Any
     level: float
     periods: IntArray | None = None
@@ -48,11 +47,25 @@ class Forecast(Result):
     loss: float | None = None
     bias: float | None = None
     errors: FloatArray | None = None
+    _bounds: Any
+    """The lower and upper bounds, or a Rust handle that computes them when they are first read."""
     _history: FloatArray
     _history_index: Any
     _name: Hashable | None
 
     _shown = ("mean", "lower", "upper", "level", "periods", "method")
+
+    @property
+    def lower(self) -> FloatArray:
+        return self._known_bounds[0]
+
+    @property
+    def upper(self) -> FloatArray:
+        return self._known_bounds[1]
+
+    @cached_property
+    def _known_bounds(self) -> tuple[FloatArray, FloatArray]:
+        return freeze(self._bounds if isinstance(self._bounds, tuple) else self._bounds.field("pair"))
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each step: `mean`, `lower` and `upper`."""
@@ -72,15 +85,22 @@ class Forecast(Result):
         return ax
 
 
+def history_shown(horizon: int) -> int:
+    """How many of the last values a forecast keeps for its plot."""
+    return max(_LEAST_HISTORY, _HISTORY_PER_STEP * horizon)
+
+
 def make_forecast(
-    record: Record, series: FloatArray, index: Any, name: Hashable | None, argument: str = "x"
+    record: Record, series: FloatArray, index: Any, name: Hashable | None, length: int | None = None
 ) -> Forecast:
     """The forecast that Rust made from `series`, whose pandas index and name may be None.
 
-    `argument` is how an error about the index refers to the series.
+    Given its `length`, the series may be cut to the values that are shown.
     """
-    length, horizon = len(series), len(record["mean"])
-    future = continue_index(index, length, horizon, argument)
-    start = max(0, length - max(_LEAST_HISTORY, _HISTORY_PER_STEP * horizon))
-    past = np.arange(start, length) if isinstance(future, np.ndarray) else index[start:]
-    return Forecast(**record, index=future, _history=series[start:].copy(), _history_index=past, _name=name)
+    length, horizon = length or len(series), len(record["mean"])
+    future = continue_index(index, length, horizon)
+    history = series[-history_shown(horizon) :].copy()
+    past = np.arange(length - len(history), length) if isinstance(future, np.ndarray) else index[-len(history) :]
+    if "lower" in record:
+        record["_bounds"] = record.pop("lower"), record.pop("upper")
+    return Forecast(**record, index=future, _history=history, _history_index=past, _name=name)

@@ -1,0 +1,1 @@
+"""Seasonality, and forecasts of one series, of many, and of a panel."""

@@ -10,6 +10,7 @@ pub mod bootstrap;
 pub mod comparison;
 pub mod dependence;
 pub mod derivatives;
+pub mod dynamics;
 pub mod ensembles;
 pub mod forecast;
 pub mod moments;
@@ -20,6 +21,7 @@ pub mod regression;
 mod runtime;
 pub mod series;
 pub mod smoothers;
+pub mod surrogates;
 
 pub use ndarray;
 pub use numeric::encoding::{Categorical, Encoding};

@@ -12,6 +12,7 @@ mod bootstrap;
 mod comparison;
 mod dependence;
 mod derivatives;
+mod dynamics;
 mod ensembles;
 mod local_smoothers;
 mod forecast;
@@ -19,6 +20,7 @@ mod moments;
 mod regression;
 mod smoother_shape;
 mod smoothers;
+mod surrogates;
 
 use pyo3::prelude::*;
 
@@ -45,6 +47,7 @@ mod _core {
     use super::dependence::dependence;
     #[pymodule_export]
     use super::derivatives::derivatives;
+    use super::dynamics::dynamics;
     #[pymodule_export]
     use super::ensembles::ensembles;
     #[pymodule_export]
@@ -58,6 +61,8 @@ mod _core {
     use super::settings::settings;
     #[pymodule_export]
     use super::smoothers::smoothers;
+    #[pymodule_export]
+    use super::surrogates::surrogates;
 
     /// Makes each family importable, which pickle and the stubs rely on.
     #[pymodule_init]

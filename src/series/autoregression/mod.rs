@@ -8,7 +8,7 @@ pub(super) mod reflections;
 pub use model::{Autoregression, Innovations, SimulateOptions};
 
 use self::lag_regression::LagRegression;
-use self::process::Process;
+pub(crate) use self::process::Process;
 use self::reflections::{Reflections, raise};
 use super::Criteria;
 use super::lag_products::{Centred, lag_products};

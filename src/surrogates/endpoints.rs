@@ -1,0 +1,99 @@
+//! Cutting a series so that its ends meet.
+//!
+//! The Fourier transform treats a series as periodic, so a jump between its ends would become noise in every surrogate.
+
+use std::ops::Range;
+
+use ndarray::Array2;
+
+use super::generator::checked_columns;
+use crate::dynamics::Series;
+use crate::numeric::simd::vectorized;
+use crate::numeric::sum::min_max;
+use crate::runtime::{Result, Table, ensure, invalid, memory, parallel};
+
+/// Lengths with no other prime factors transform fastest.
+const PRIMES: [usize; 5] = [2, 3, 5, 7, 11];
+
+/// The result of [`match_endpoints`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Segment {
+    /// The rows from `start` up to `stop`.
+    pub values: Array2<f64>,
+    /// The first row.
+    pub start: usize,
+    /// The row after the last.
+    pub stop: usize,
+    /// The jump and the slip in slope where it wraps round, in standard deviations.
+    pub mismatch: f64,
+}
+
+/// The segment that wraps round best, among those that lose at most the share `trim` of the rows.
+///
+/// With Δ_j = (x_{stop+j} − x_{start+j})/s, it minimises √(Δ_0² + (Δ_1 − Δ_0)²) over the lengths with no prime factor
+/// above 11. Of equals it takes the longest, then the earliest. The cost is O(trim·n) for each such length.
+pub fn match_endpoints<'a>(x: impl Into<Table<'a>>, trim: f64) -> Result<Segment> {
+    let columns = checked_columns(x.into())?;
+    ensure!(trim > 0.0 && trim <= 0.5, "trim must be above 0 and at most 0.5, not {trim}");
+    let (rows, mismatch) = best_segment(&columns, trim)?.ok_or_else(|| {
+        invalid!("no length within trim of the {} values of x qualifies; raise trim or give more", columns[0].len())
+    })?;
+    Ok(Segment { values: rows_of(&columns, rows.clone())?, start: rows.start, stop: rows.end, mismatch })
+}
+
+/// Some rows of the columns, as a table.
+pub(super) fn rows_of(columns: &[Vec<f64>], rows: Range<usize>) -> Result<Array2<f64>> {
+    let mut table = memory::matrix(rows.len(), columns.len())?;
+    for (mut cells, column) in table.columns_mut().into_iter().zip(columns) {
+        cells.assign(&ndarray::aview1(&column[rows.clone()]));
+    }
+    Ok(table)
+}
+
+/// The rows of the best segment and its mismatch, if any length qualifies.
+pub(super) fn best_segment(columns: &[Vec<f64>], trim: f64) -> Result<Option<(Range<usize>, f64)>> {
+    let mut varying = columns.iter().map(|column| Series::new(column)).collect::<Result<Vec<_>>>()?;
+    varying.retain(|series| !series.is_constant());
+    let (n, margin) = (columns[0].len(), varying.iter().map(|series| series.margin / series.deviation).sum::<f64>());
+    let spare = (trim * n as f64) as usize;
+    let lengths = smooth_lengths(n - spare, n - 2);
+    let squares = |length: usize| squared_mismatches(&varying, length, n - 1 - length);
+    let least = parallel::map(lengths.len(), spare * columns.len(), |at| Ok(min_max(&squares(lengths[at])?).0))?;
+    let limit = min_max(&least).0.sqrt() + margin;
+    let is_best = |square: &f64| square.sqrt() <= limit;
+    let Some(length) = least.iter().rposition(is_best).map(|at| lengths[at]) else { return Ok(None) };
+    let found = squares(length)?.into_iter().enumerate().find(|(_, square)| is_best(square));
+    Ok(found.map(|(start, square)| (start..start + length, square.sqrt())))
+}
+
+/// The squared mismatches of the segments of one length, for the first so many starts.
+fn squared_mismatches(columns: &[Series], length: usize, starts: usize) -> Result<Vec<f64>> {
+    let mut squares = memory::zeros::<f64>(starts)?;
+    for Series { values, deviation, .. } in columns {
+        let [first, second, after, next] = [0, 1, length, length + 1].map(|offset| &values[offset..][..starts]);
+        let (squares, inverse) = (&mut squares[..starts], deviation.powi(-2));
+        vectorized(
+            #[inline(always)]
+            || {
+                for start in 0..starts {
+                    let jump = after[start] - first[start];
+                    let slip = next[start] - second[start] - jump;
+                    squares[start] += (jump * jump + slip * slip) * inverse;
+                }
+            },
+        );
+    }
+    Ok(squares)
+}
+
+/// The products of [`PRIMES`] from `least` to `most`, ascending.
+fn smooth_lengths(least: usize, most: usize) -> Vec<usize> {
+    let multiples = |lengths: Vec<usize>, prime: usize| {
+        let powers = |length| std::iter::successors(Some(length), move |length: &usize| length.checked_mul(prime));
+        lengths.into_iter().flat_map(|length| powers(length).take_while(|&length| length <= most)).collect()
+    };
+    let mut lengths = PRIMES.into_iter().fold(vec![1], multiples);
+    lengths.retain(|&length| length >= least);
+    lengths.sort_unstable();
+    lengths
+}

@@ -98,7 +98,7 @@ class Case:
         """The call on data of so many rows, by default `small`."""
         data = Data(self.small if rows is None else rows, texture)
         positional, options = self.arguments(data)
-        given = inspect.signature(self.function).bind(*positional, **options).arguments
+        given = inspect.signature(self.function).bind_partial(*positional).arguments | options
         given |= given.pop("options", {})
         is_data = [
             name

@@ -31,7 +31,7 @@ pub use matrix::{DependenceMatrix, DependenceMatrixOptions, dependence_matrix};
 pub use normalize::{NormalizeOptions, normalize, normalize_samples};
 pub(crate) use pair::Partner;
 pub use pair::{Dependence, DependenceOptions, cell_edges, dependence};
-pub(crate) use pair::{directed, directed_of_sorted};
+pub(crate) use pair::directed_of_sorted;
 pub use permutation::{PermutationOptions, PermutationTest, Statistic, causation_test, dependence_test};
 
 /// The fewest rows that a public function of this module takes.

@@ -3,9 +3,9 @@
 use super::MIN_ROWS;
 use super::cells::{Cells, has_few_values};
 use super::deviation::in_range;
-use super::variable::{Pairing, Variable, gather};
-use crate::numeric::sort::{argsort, sorted};
-use crate::runtime::{NanPolicy, Result, check, memory, parallel};
+use super::variable::{Pairing, Variable};
+use crate::numeric::sort::{argsort, gather, sorted};
+use crate::runtime::{NanPolicy, Result, check};
 
 /// Options of [`dependence`].
 #[derive(Debug, Clone, Copy, Default)]
@@ -71,25 +71,14 @@ pub fn cell_edges(x: &[f64]) -> Result<Vec<f64>> {
     Ok(x.cells.edges().map(|edge| edge / x.factor).collect())
 }
 
-/// The asymmetric dependence from x to y, of at least one finite pair.
-pub(crate) fn directed(x: &[f64], y: &[f64]) -> Result<f64> {
-    Ok(one_way(x, y)?.dependence)
-}
-
-/// The same as [`directed`] for pairs in ascending order of x.
+/// The asymmetric dependence from x to y, of at least one finite pair in ascending order of x.
 pub(crate) fn directed_of_sorted(x: &[f64], y: &[f64]) -> Result<f64> {
     Ok(one_way_of_sorted(x, y)?.dependence)
 }
 
 fn one_way(x: &[f64], y: &[f64]) -> Result<Dependence> {
-    const BLOCK: usize = 1 << 16;
     let x = argsort(x)?;
-    let mut y_along_x = memory::zeros(y.len())?;
-    parallel::for_each(x.order.chunks(BLOCK).zip(y_along_x.chunks_mut(BLOCK)), 2 * BLOCK, |(order, gathered)| {
-        gather(y, order, gathered);
-        Ok(())
-    })?;
-    one_way_of_sorted(&x.values, &y_along_x)
+    one_way_of_sorted(&x.values, &gather(y, &x.order)?)
 }
 
 fn one_way_of_sorted(x: &[f64], y: &[f64]) -> Result<Dependence> {

@@ -57,7 +57,7 @@ pub(super) fn order_of_subset(order: &[u32], count: usize, renumber: impl Fn(u32
 }
 
 /// Writes the values of the rows in `order`.
-pub(super) fn gather(values: &[f64], order: &[u32], gathered: &mut [f64]) {
+fn gather(values: &[f64], order: &[u32], gathered: &mut [f64]) {
     gathered.iter_mut().zip(order).for_each(|(slot, &row)| *slot = values[row as usize]);
 }
 

@@ -47,11 +47,13 @@ mod _core {
     use super::dependence::dependence;
     #[pymodule_export]
     use super::derivatives::derivatives;
+    #[pymodule_export]
     use super::dynamics::dynamics;
     #[pymodule_export]
     use super::ensembles::ensembles;
     #[pymodule_export]
     use super::local_smoothers::local_smoothers;
+    #[pymodule_export]
     use super::forecast::forecast;
     #[pymodule_export]
     use super::moments::moments;

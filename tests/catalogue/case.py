@@ -99,7 +99,6 @@ class Case:
         data = Data(self.small if rows is None else rows, texture)
         positional, options = self.arguments(data)
         given = inspect.signature(self.function).bind_partial(*positional).arguments | options
-        given |= given.pop("options", {})
         is_data = [
             name
             for name, value in given.items()

@@ -115,6 +115,16 @@ from nns_rs._regression.model import Regression as Regression
 from nns_rs._regression.partition import Partition as Partition
 from nns_rs._regression.partition import partition as partition
 from nns_rs._regression.regression import regression as regression
+from nns_rs._series.autoregression import Autoregression as Autoregression
+from nns_rs._series.autoregression import autoregression as autoregression
+from nns_rs._series.correlogram import Correlogram as Correlogram
+from nns_rs._series.correlogram import acf as acf
+from nns_rs._series.correlogram import ccf as ccf
+from nns_rs._series.criteria import Criteria as Criteria
+from nns_rs._series.criteria import information_criteria as information_criteria
+from nns_rs._series.entropy import cross_entropy as cross_entropy
+from nns_rs._series.entropy import entropy as entropy
+from nns_rs._series.entropy import kl_divergence as kl_divergence
 from nns_rs._series.forecast import Forecast as Forecast
 from nns_rs._smoothers.density import Density as Density
 from nns_rs._smoothers.density import kernel_density as kernel_density
@@ -126,6 +136,9 @@ from nns_rs._smoothers.kernel import kernel_regression as kernel_regression
 from nns_rs._smoothers.kernel import npmr as npmr
 from nns_rs._smoothers.loess import LoessModel as LoessModel
 from nns_rs._smoothers.loess import loess as loess
+from nns_rs._series.moving_average import moving_average as moving_average
+from nns_rs._series.periodogram import Spectrum as Spectrum
+from nns_rs._series.periodogram import periodogram as periodogram
 from nns_rs._smoothers.model import BandedSmoother as BandedSmoother
 from nns_rs._smoothers.model import Smoother as Smoother
 from nns_rs._smoothers.tree import TreeModel as TreeModel

@@ -60,6 +60,11 @@ impl Centering {
         );
     }
 
+    /// The sum of the squared deviations of `x`.
+    pub(crate) fn squares(self, x: &[f64]) -> f64 {
+        sums([x], |[value]| [self.apply(value) * self.apply(value)])[0]
+    }
+
     pub(crate) fn deviations(self, x: &[f64]) -> Result<Vec<f64>> {
         memory::collect(x.iter().map(|&value| self.apply(value)))
     }

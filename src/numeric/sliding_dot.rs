@@ -18,12 +18,12 @@ pub(crate) fn sliding_dot(weights: &[f64], values: &[f64], out: &mut [f64]) {
         || match out.len().checked_sub(WINDOWS) {
             Some(last) => {
                 for start in (0..last).step_by(WINDOWS).chain([last]) {
-                    out[start..start + WINDOWS].copy_from_slice(&window_sums::<WINDOWS>(weights, &values[start..]));
+                    out[start..start + WINDOWS].copy_from_slice(&sums_of_windows::<WINDOWS>(weights, &values[start..]));
                 }
             }
             None => {
                 for (start, sum) in out.iter_mut().enumerate() {
-                    [*sum] = window_sums(weights, &values[start..]);
+                    [*sum] = sums_of_windows(weights, &values[start..]);
                 }
             }
         },
@@ -31,7 +31,7 @@ pub(crate) fn sliding_dot(weights: &[f64], values: &[f64], out: &mut [f64]) {
 }
 
 #[inline(always)]
-fn window_sums<const W: usize>(weights: &[f64], values: &[f64]) -> [f64; W] {
+fn sums_of_windows<const W: usize>(weights: &[f64], values: &[f64]) -> [f64; W] {
     let (mut first, mut second) = ([0.0; W], [0.0; W]);
     let (groups, rest) = weights.as_chunks::<{ 2 * STRIDE }>();
     for (group, weights) in groups.iter().enumerate() {

@@ -18,6 +18,7 @@ mod local_smoothers;
 mod forecast;
 mod moments;
 mod regression;
+mod series;
 mod smoother_shape;
 mod smoothers;
 mod surrogates;
@@ -59,6 +60,8 @@ mod _core {
     use super::moments::moments;
     #[pymodule_export]
     use super::regression::regression;
+    #[pymodule_export]
+    use super::series::series;
     #[pymodule_export]
     use super::settings::settings;
     #[pymodule_export]

@@ -97,6 +97,15 @@ def as_column(data: Any, name: str) -> Any:
     raise ValueError(f"{name} must be one sample (a vector), but has shape {shape}")
 
 
+def as_columns(data: Any, name: str) -> tuple[list[Any], bool]:
+    """Each variable of a sample or a table, as `as_column` gives one, and whether it was a sample."""
+    data = _keep_types(data)
+    axes = 2 if is_frame(data) else len(getattr(data, "shape", (0,)))
+    if axes not in (1, 2):
+        raise ValueError(f"{name} must be a vector or a table, but has shape {data.shape}")
+    return _split(data)[1], axes == 1
+
+
 def levels_of(column: Any, name: str, *, force: bool = False) -> Levels | None:
     """The levels that occur, in their declared order or else sorted; None for a column of numbers."""
     if not force and not _is_categorical(column):

@@ -8,6 +8,7 @@ from nns_rs._core import local_smoothers as local_smoothers
 from nns_rs._core import forecast as forecast
 from nns_rs._core import moments as moments
 from nns_rs._core import regression as regression
+from nns_rs._core import series as series
 from nns_rs._core import settings as settings
 from nns_rs._core import smoothers as smoothers
 from nns_rs._core import surrogates as surrogates

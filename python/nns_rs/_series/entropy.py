@@ -1,0 +1,117 @@
+"""Entropy, Kullback–Leibler divergence and cross-entropy."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from nns_rs._base.encoding import as_codes, as_columns, levels_of
+from nns_rs._base.inputs import Table, as_table, check_aligned, column_names, describe_column
+from nns_rs._base.types import Data, FloatArray, Options, Value
+from nns_rs._core import series as core
+
+Reading: TypeAlias = Literal["probabilities", "labels", "continuous"]
+
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+def entropy(p: Data, *, kind: Reading = "probabilities", base: float | None = None, neighbors: int = 3) -> Value:
+    """H = −Σ p·ln p, or the differential entropy of a sample. The cost is O(n), or O(n log n) for a sample.
+
+    Args:
+        p: A vector, or a table for one result a column. For "continuous", a table is **one joint sample**.
+        kind: "probabilities" takes probabilities or counts. "labels" takes observed categories: numbers, text or
+            booleans. "continuous" takes draws from a density, and uses the Euclidean distances to their neighbours
+            (Kozachenko and Leonenko), so put the columns in like units. Rounded data need no jitter.
+        base: The base of the logarithm: 2 for bits. The default gives nats.
+        neighbors: Which nearest neighbour "continuous" measures to. More means less variance and more bias.
+
+    Examples:
+        >>> nns.entropy([1, 1, 2], base=2)
+        1.5
+        >>> nns.entropy(["up", "down", "flat", "flat"], kind="labels", base=2)
+        1.5
+    """
+    return _measure(core.entropy, dict(kind=kind, base=base, neighbors=neighbors), p=p)
+
+
+def kl_divergence(
+    p: Data, q: Data, *, kind: Reading = "probabilities", base: float | None = None, neighbors: int = 3
+) -> Value:
+    """D(P‖Q) = Σ p·ln(p/q): what is lost when Q stands in for the true P. It is **∞** if Q rules out what P allows.
+
+    The continuous estimate (Wang, Kulkarni and Verdú) can be slightly negative, and needs q drawn independently
+    of p. The cost is O(n), or O(n log n) for samples.
+
+    Args:
+        p: The true distribution, or a sample of it.
+        q: Its stand-in. Probabilities have the shape of p; samples may differ in length.
+        kind: How the values are read, as in `entropy`. Labels are matched by value.
+        base: The base of the logarithm: 2 for bits. The default gives nats.
+        neighbors: Which nearest neighbour "continuous" measures to.
+
+    Examples:
+        >>> nns.kl_divergence([1, 1, 2], [2, 1, 1], base=2)
+        0.25
+    """
+    return _measure(core.kl_divergence, dict(kind=kind, base=base, neighbors=neighbors), p=p, q=q)
+
+
+def cross_entropy(
+    p: Data, q: Data, *, kind: Reading = "probabilities", base: float | None = None, neighbors: int = 3
+) -> Value:
+    """`entropy(p)` + `kl_divergence(p, q)`, or −Σ p·ln q, at their cost. It is **∞** if Q rules out what P allows.
+
+    Args:
+        p: The true distribution, or a sample of it.
+        q: Its stand-in. Probabilities have the shape of p; samples may differ in length.
+        kind: How the values are read, as in `entropy`. Labels are matched by value.
+        base: The base of the logarithm: 2 for bits. The default gives nats.
+        neighbors: Which nearest neighbour "continuous" measures to.
+
+    Examples:
+        >>> nns.cross_entropy([1, 1, 2], [2, 1, 1], base=2)
+        1.75
+    """
+    return _measure(core.cross_entropy, dict(kind=kind, base=base, neighbors=neighbors), p=p, q=q)
+
+
+def _measure(compute: Callable[..., FloatArray], options: Options, **data: Data) -> Value:
+    kind = str(options["kind"])
+    if kind == "probabilities":
+        check_aligned(**data)
+    tables = _coded(data) if kind == "labels" else [as_table(values, name) for name, values in data.items()]
+    if len({table.names for table in tables} - {None}) > 1:
+        raise ValueError("p and q have different columns: give them the same names in the same order, or pass arrays")
+    results = compute(*tables, options)
+    return float(results[0]) if kind == "continuous" else tables[0].per_column(results)
+
+
+def _coded(data: dict[str, Data]) -> list[Table]:
+    """Tables of numbers in which equal labels, in any of the samples, have equal codes."""
+    codes: list[dict[Any, None]] = []
+    split = {name: as_columns(values, name) for name, values in data.items()}
+    if all(_is_exact_as_float(column) for columns, _ in split.values() for column in columns):
+        return [as_table(values, name) for name, values in data.items()]
+    tables = []
+    for name, (columns, is_vector) in split.items():
+        names, coded = column_names(data[name]), []
+        codes += [{} for _ in columns[len(codes) :]]
+        for j, (column, known) in enumerate(zip(columns, codes, strict=False)):
+            described = describe_column(names[j], name) if names else name
+            known.update(dict.fromkeys(levels_of(column, described, force=True) or ()))
+            coded.append(as_codes(column, tuple(known), described))
+            if infinite := [code for code, level in enumerate(known) if level in (np.inf, -np.inf)]:
+                coded[-1][np.isin(coded[-1], infinite)] = np.inf
+        tables.append(Table(np.array(coded).T, names, is_vector, data[name]))
+    return tables
+
+
+def _is_exact_as_float(column: Any) -> bool:
+    """Whether a column is plain numbers that float64 keeps apart, as it does not long identifiers."""
+    if str(getattr(column, "dtype", "")) == "category":
+        return False
+    values = np.asarray(column)
+    if values.dtype.kind in "iu" and values.size:
+        return bool(values.min() >= -_LARGEST_EXACT_INTEGER and values.max() <= _LARGEST_EXACT_INTEGER)
+    return values.dtype.kind in "fb"

@@ -8,12 +8,19 @@ import pickle
 import signal
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import nns_rs as nns
 from nns_rs._base.results import Result, lazy
+
+
+def r_outputs(name):
+    """The numbers that tests/r_outputs/<name>.R wrote, by their names."""
+    lines = (Path(__file__).parent / "r_outputs" / f"{name}.txt").read_text().splitlines()
+    return {words[0]: np.array(words[1:], dtype=float) for words in map(str.split, lines)}
 
 
 def public_fields(result):

@@ -101,6 +101,12 @@ pub(crate) fn complete_rows<'a>(
     }
 }
 
+/// Refuses results that overflowed, although the data called `name` were finite.
+pub(crate) fn in_range(name: impl Display, results: &[f64]) -> Result<()> {
+    ensure!(all_finite(results), "the result is too large for float64: rescale {name}");
+    Ok(())
+}
+
 /// Refuses a sample of fewer than `least` values.
 pub(crate) fn min_length(name: impl Display, length: usize, least: usize) -> Result<()> {
     let values = if least == 1 { "value" } else { "values" };

@@ -3,7 +3,7 @@
 use crate::numeric::fft::fast_length;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sliding_dot::{FourierDot, sliding_dot};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, check, memory, parallel};
 
 /// Up to this many weights direct sums are faster than the FFT, and a result depends on its own window alone.
 const MOST_DIRECT_WEIGHTS: usize = 192;
@@ -16,7 +16,7 @@ pub(super) fn convolve(x: &[f64], weights: &[f64], out: &mut [f64]) -> Result<()
         let cost = DIRECT_BLOCK.min(out.len()) * (1 + m / 32);
         return parallel::for_each(out.chunks_mut(DIRECT_BLOCK).enumerate(), cost, |(index, out)| {
             sliding_dot(&reversed, &x[index * DIRECT_BLOCK..], out);
-            Ok(())
+            check::in_range("x", out)
         });
     }
     // A transform adds up a whole block, which could overflow where no window does.
@@ -35,6 +35,6 @@ pub(super) fn convolve(x: &[f64], weights: &[f64], out: &mut [f64]) -> Result<()
         fourier.apply(scaled, out);
         let (unit, weight_unit) = (1.0 / factor, 1.0 / weight_factor);
         out.iter_mut().for_each(|sum| *sum = *sum * weight_unit * unit);
-        Ok(())
+        check::in_range("x", out)
     })
 }

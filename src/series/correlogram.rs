@@ -74,7 +74,7 @@ impl CorrelogramOptions {
     }
 
     /// Turns the lag products from lag 0 into what was asked for. `norm` is their size at a correlation of 1.
-    fn finish(&self, mut sums: Vec<f64>, (x, y): (Centred, Centred), norm: f64) -> Vec<f64> {
+    fn finish(&self, mut sums: Vec<f64>, (x, y): (Centred, Centred), norm: f64) -> Result<Vec<f64>> {
         let n = x.0.len() as f64;
         for (lag, sum) in sums.iter_mut().enumerate() {
             let value = match self.kind {
@@ -83,7 +83,7 @@ impl CorrelogramOptions {
             };
             *sum = if self.adjusted { value * (n / (n - lag as f64)) } else { value };
         }
-        sums
+        check::in_range("x", &sums).map(|()| sums)
     }
 
     fn of_one(&self, name: impl std::fmt::Display, x: &[f64], max_lag: usize) -> Result<Vec<f64>> {
@@ -93,7 +93,7 @@ impl CorrelogramOptions {
             return Ok([&[1.0], &Reflections::yule_walker(&sums)?.values[..]].concat());
         }
         let norm = sums[0];
-        Ok(self.finish(sums, (x, x), norm))
+        self.finish(sums, (x, x), norm)
     }
 }
 
@@ -121,8 +121,8 @@ pub fn ccf(x: &[f64], y: &[f64], options: &CorrelogramOptions) -> Result<Correlo
     let (max_lag, bound) = options.checked(x.len(), 2.0)?;
     let (x, y) = (options.centred("x", x)?, options.centred("y", y)?);
     let norm = (x.1.squares(x.0) * y.1.squares(y.0)).sqrt();
-    let leading = options.finish(lag_products(y, x, max_lag)?, (x, y), norm);
+    let leading = options.finish(lag_products(y, x, max_lag)?, (x, y), norm)?;
     let mut values = memory::collect(leading[1..].iter().rev().copied())?;
-    values.extend(options.finish(lag_products(x, y, max_lag)?, (x, y), norm));
+    values.extend(options.finish(lag_products(x, y, max_lag)?, (x, y), norm)?);
     Ok(Correlogram { lags: (-(max_lag as i64)..=max_lag as i64).collect(), values: values.into(), bound })
 }

@@ -98,7 +98,7 @@ fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOp
         #[inline(always)]
         || out.iter_mut().for_each(|power| *power = *power * share * unit * unit),
     );
-    Ok(())
+    check::in_range(name, out)
 }
 
 /// The transform of every `STEP`-th detrended and tapered value, from row `first`.

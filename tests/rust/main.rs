@@ -7,6 +7,7 @@ mod dependence;
 mod derivatives;
 mod forecast;
 mod moments;
+mod series;
 mod regression;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -7,6 +7,7 @@
 #![allow(dead_code)] // FOUNDATION
 
 pub mod bootstrap;
+pub mod breaks;
 pub mod comparison;
 pub mod dependence;
 pub mod derivatives;

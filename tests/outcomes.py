@@ -41,7 +41,7 @@ def run(bound):
     """The numbers of a call by their place, a model's first few predictions included."""
     result = bound()
     found = list(numbers(result))
-    if hasattr(result, "predict"):
+    if hasattr(result, "predict") and bound.predicts_rows:
         found += numbers(result.predict(bound.predictors[:7]), "prediction")
     return {path: (field, array) for field, path, array in found}
 

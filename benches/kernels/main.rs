@@ -1,14 +1,15 @@
 //! Timings of the crate from Rust, a module a family: `cargo bench -- moments`.
 
 mod bootstrap;
+mod breaks;
 mod comparison;
 mod dependence;
 mod dependence;
 mod derivatives;
 mod forecast;
 mod moments;
-mod series;
 mod regression;
+mod series;
 
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};

@@ -30,5 +30,6 @@ fn autoregression(bencher: Bencher, n: usize) {
 #[divan::bench(args = [1_000, 100_000])]
 fn kl_divergence(bencher: Bencher, n: usize) {
     let (p, q) = (normal(n, 1), normal(n, 2));
-    bencher.bench(|| series::kl_divergence(&p, &q, &EntropyOptions { kind: Reading::Continuous, ..Default::default() }));
+    bencher
+        .bench(|| series::kl_divergence(&p, &q, &EntropyOptions { kind: Reading::Continuous, ..Default::default() }));
 }

@@ -75,7 +75,8 @@ def row(name, case):
     in_polars = tiny.map_data(lambda values: pl.Series(values) if values.ndim == 1 else pl.DataFrame(values))
     small_times = [duration(quickest(bound, 0.01)) for bound in (tiny, in_pandas, in_polars)]
     seconds, result = quickest(usual), usual()
-    predict = duration(quickest(lambda: result.predict(usual.predictors))) if hasattr(result, "predict") else ""
+    can_predict = hasattr(result, "predict") and usual.predicts_rows
+    predict = duration(quickest(lambda: result.predict(usual.predictors))) if can_predict else ""
     awkward = {texture: time_or_zero(case.bind(case.usual, texture)) for texture in TEXTURES[1:]}
     awkward["prime length"] = time_or_zero(case.bind(next_prime(case.usual)))
     worst = max(awkward, key=awkward.get)

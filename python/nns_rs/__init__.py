@@ -8,6 +8,14 @@ from nns_rs._bootstrap.meboot import MebootOptions as MebootOptions
 from nns_rs._bootstrap.meboot import meboot as meboot
 from nns_rs._bootstrap.meboot import monte_carlo as monte_carlo
 from nns_rs._bootstrap.result import Bootstrap as Bootstrap
+from nns_rs._breaks.segmentation import Segmentation as Segmentation
+from nns_rs._breaks.segmentation import bai_perron as bai_perron
+from nns_rs._breaks.stability import ChowTest as ChowTest
+from nns_rs._breaks.stability import CusumTest as CusumTest
+from nns_rs._breaks.stability import SupFTest as SupFTest
+from nns_rs._breaks.stability import chow_test as chow_test
+from nns_rs._breaks.stability import cusum_test as cusum_test
+from nns_rs._breaks.stability import sup_f_test as sup_f_test
 from nns_rs._comparison.anova import Anova as Anova
 from nns_rs._comparison.anova import RobustCertainty as RobustCertainty
 from nns_rs._comparison.anova import anova as anova

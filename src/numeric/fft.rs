@@ -19,7 +19,7 @@ const KEPT_POINTS: usize = 1 << 23;
 /// The plan of type `P` for this length, made now unless a recent call made it.
 ///
 /// `make` must use a new planner: one that has made other plans may choose other steps, and so give other bits.
-pub(crate) fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<P>) -> Result<Arc<P>> {
+fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<P>) -> Result<Arc<P>> {
     // Nobody waits for this lock, because a fork can leave it held for good.
     static PLANS: Mutex<Vec<(usize, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::new());
     if let Ok(mut plans) = PLANS.try_lock()
@@ -42,7 +42,7 @@ pub(crate) fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce()
 }
 
 pub(crate) fn complex_zeros(length: usize) -> Result<Vec<Complex>> {
-    memory::collect(std::iter::repeat_n(Complex::ZERO, length))
+    Ok(bytemuck::cast_vec(memory::zeros::<[f64; 2]>(length)?))
 }
 
 /// The least length of the form 2^a·3^b, a ≥ 3, that is at least `least`: the lengths that transform fastest.

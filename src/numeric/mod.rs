@@ -4,6 +4,7 @@ pub(crate) mod bounded_search;
 pub(crate) mod centering;
 pub(crate) mod cholesky;
 pub(crate) mod distributions;
+pub(crate) mod eigen;
 pub(crate) mod elementary;
 pub(crate) mod encoding;
 pub(crate) mod fft;

@@ -9,7 +9,7 @@ use crate::runtime::{Result, memory};
 /// The windows whose sums stay in registers together.
 pub(crate) const WINDOWS: usize = 32;
 /// Weights this far apart meet the same vectors of values, which are then loaded once.
-const STRIDE: usize = 8;
+const STRIDE: usize = 4;
 
 /// The direct sums. `values` holds at least `weights.len() + out.len() − 1` values.
 pub(crate) fn sliding_dot(weights: &[f64], values: &[f64], out: &mut [f64]) {
@@ -32,26 +32,20 @@ pub(crate) fn sliding_dot(weights: &[f64], values: &[f64], out: &mut [f64]) {
 
 #[inline(always)]
 fn sums_of_windows<const W: usize>(weights: &[f64], values: &[f64]) -> [f64; W] {
-    let (mut first, mut second) = ([0.0; W], [0.0; W]);
-    let (groups, rest) = weights.as_chunks::<{ 2 * STRIDE }>();
-    for (group, weights) in groups.iter().enumerate() {
-        let values = &values[group * 2 * STRIDE..][..2 * STRIDE + W - 1];
-        for t in 0..STRIDE {
-            for j in 0..W {
-                first[j] = weights[t].mul_add(values[t + j], first[j]);
-                second[j] = weights[t + STRIDE].mul_add(values[t + STRIDE + j], second[j]);
-            }
-        }
-    }
-    for (weight, window) in rest.iter().zip(values[weights.len() - rest.len()..].windows(W)) {
+    let (mut sums, paired) = ([0.0; W], weights.len() / (2 * STRIDE) * STRIDE);
+    // One flat loop: an inner one would be unrolled, and run out of registers.
+    for t in (0..paired).map(|pair| pair + pair / STRIDE * STRIDE) {
+        let (first, second, values) = (weights[t], weights[t + STRIDE], &values[t..t + STRIDE + W]);
         for j in 0..W {
-            first[j] = weight.mul_add(window[j], first[j]);
+            sums[j] = second.mul_add(values[STRIDE + j], first.mul_add(values[j], sums[j]));
         }
     }
-    for j in 0..W {
-        first[j] += second[j];
+    for (weight, window) in weights[2 * paired..].iter().zip(values[2 * paired..].windows(W)) {
+        for j in 0..W {
+            sums[j] = weight.mul_add(window[j], sums[j]);
+        }
     }
-    first
+    sums
 }
 
 /// The same sums through the FFT, for runs of up to a fixed number of values.

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::simd::{greater, lesser, reduce};
+use super::simd::{greater, lesser, reduce, vectorized};
 
 /// Values summed plainly, in lanes, before the total is compensated.
 const BLOCK: usize = 4096;
@@ -66,6 +66,33 @@ pub(crate) fn sums<const N: usize, const K: usize>(
         let block = columns.map(|column| &column[start..length.min(start + BLOCK)]);
         reduce(block, [0.0; K], &terms, |_, a, b| a + b)
     }))
+}
+
+/// The sum of a long `term` of each row, such as a logarithm, which [`sums`] would not vectorise.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
+pub(crate) fn sum_of_long_terms<const N: usize>(columns: [&[f64]; N], term: impl Fn([f64; N]) -> f64) -> f64 {
+    const BATCH: usize = 256;
+    let (length, mut terms) = (columns[0].len(), [0.0; BATCH]);
+    let [total] = totals((0..length).step_by(BATCH).map(|start| {
+        let terms = &mut terms[..BATCH.min(length - start)];
+        vectorized(
+            #[inline(always)]
+            || {
+                let mut batch = columns;
+                batch.iter_mut().for_each(|column| *column = &column[start..][..terms.len()]);
+                for at in 0..terms.len() {
+                    let mut row = [0.0; N];
+                    for j in 0..N {
+                        row[j] = batch[j][at];
+                    }
+                    terms[at] = term(row);
+                }
+            },
+        );
+        [sum(terms)]
+    }));
+    total
 }
 
 pub(crate) fn sum(x: &[f64]) -> f64 {

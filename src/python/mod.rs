@@ -9,6 +9,7 @@ mod output;
 mod settings;
 
 mod bootstrap;
+mod breaks;
 mod comparison;
 mod dependence;
 mod derivatives;
@@ -42,6 +43,8 @@ mod _core {
 
     #[pymodule_export]
     use super::bootstrap::bootstrap;
+    #[pymodule_export]
+    use super::breaks::breaks;
     #[pymodule_export]
     use super::comparison::comparison;
     #[pymodule_export]

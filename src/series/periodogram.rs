@@ -1,6 +1,6 @@
 //! The periodogram: how a series' variance is spread over frequencies.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 use std::fmt::Display;
 
 use ndarray::{Array1, Array2, Axis};
@@ -8,14 +8,15 @@ use ndarray::{Array1, Array2, Axis};
 use super::detrend::Line;
 use super::{MovingAverageOptions, Window, each_column, moving_average};
 use crate::numeric::centering::Centering;
-use crate::numeric::fft::{Complex, RealFft};
+use crate::numeric::fft::{Complex, ComplexFft, RealFft, complex_zeros};
 use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, Table, check, ensure, memory, parallel};
 
-/// From this length on, the even and the odd rows are transformed side by side.
-const LEAST_SPLIT: usize = 1 << 15;
+/// A long series is dealt out into up to this many parts, whose transforms fit the cache and share the threads.
+const MOST_PARTS: usize = 10;
+const LEAST_PART: usize = 1 << 13;
 /// The bins whose rotations come from one table and one further rotation.
-const BINS: usize = 512;
+const BINS: usize = 128;
 
 /// Options of [`periodogram`].
 #[derive(Debug, Clone)]
@@ -76,13 +77,7 @@ fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOp
         Some(0) => Line::level(Centering::of(x)),
         Some(_) => Line::fit(x),
     };
-    if n >= LEAST_SPLIT && n.is_multiple_of(2) {
-        let half = |first| move || transform::<2>(x, first, line, taper);
-        let (even, odd) = parallel::join(2 * n, half(0), half(1))?;
-        join_halves(&even, &odd, out);
-    } else {
-        out.iter_mut().zip(transform::<1>(x, 0, line, taper)?).for_each(|(power, bin)| *power = bin.norm_sqr());
-    }
+    squared_transform(x, line, taper, out)?;
     if options.detrend.is_some() && !options.spans.is_empty() {
         out[0] = out[1];
     } else if options.detrend.is_some() && options.taper == 0.0 {
@@ -101,52 +96,65 @@ fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOp
     check::in_range(name, out)
 }
 
-/// The transform of every `STEP`-th detrended and tapered value, from row `first`.
-fn transform<const STEP: usize>(x: &[f64], first: usize, line: Line, taper: &Taper) -> Result<Vec<Complex>> {
-    let mut series = memory::zeros(x.len() / STEP)?;
-    vectorized(
-        #[inline(always)]
-        || {
-            for (at, (slot, rows)) in series.iter_mut().zip(x.as_chunks::<STEP>().0).enumerate() {
-                let value = if first == 0 { rows[0] } else { rows[STEP - 1] };
-                *slot = line.scaled_residual((at * STEP + first) as i64 as f64, value);
+/// Writes the squared moduli of the transform of the detrended and tapered series.
+fn squared_transform(x: &[f64], line: Line, taper: &Taper, power: &mut [f64]) -> Result<()> {
+    let n = x.len();
+    // A real transform of odd length costs twice as much, and an odd count of parts leaves a thread idle.
+    let divisors = (1..=MOST_PARTS.min(n / LEAST_PART)).filter(|&parts| n.is_multiple_of(parts));
+    let parts =
+        divisors.max_by_key(|parts| ((n / parts).is_multiple_of(2) && *parts > 1, parts % 2 == 0, *parts)).unwrap_or(1);
+    let (length, bins) = (n / parts, n / parts / 2 + 1);
+    let mut spectra = complex_zeros(parts * bins)?;
+    let scratch = || Ok((RealFft::new(length)?, memory::zeros(length)?));
+    parallel::for_each_with(
+        spectra.chunks_mut(bins).enumerate(),
+        8 * length,
+        scratch,
+        |(fft, series), (first, out)| {
+            for (slot, t) in series.iter_mut().zip((first..n).step_by(parts)) {
+                *slot = line.scaled_residual(t as i64 as f64, x[t]);
             }
+            if !taper.ramp.is_empty() {
+                for (slot, t) in series.iter_mut().zip((first..n).step_by(parts)) {
+                    *slot *= taper.ramp.get(t.min(n - t)).unwrap_or(&1.0);
+                }
+            }
+            fft.forward(series, out);
+            Ok(())
         },
-    );
-    for (distance, weight) in taper.ramp.iter().enumerate() {
-        for t in [distance, x.len() - distance] {
-            if t % STEP == first && t < x.len() {
-                series[t / STEP] *= weight;
-            }
-        }
+    )?;
+    if parts == 1 {
+        power.iter_mut().zip(spectra).for_each(|(power, bin)| *power = bin.norm_sqr());
+        return Ok(());
     }
-    let mut fft = RealFft::new(series.len())?;
-    let mut spectrum = fft.spectrum()?;
-    fft.forward(&mut series, &mut spectrum);
-    Ok(spectrum)
+    join_parts(&spectra, parts, n, power)
 }
 
-/// With ω = e^(−2πi/n), bin j is Eⱼ + ωʲ·Oⱼ, and bin n/2 − j is the conjugate of Eⱼ − ωʲ·Oⱼ.
-fn join_halves(even: &[Complex], odd: &[Complex], power: &mut [f64]) {
-    let half = power.len() - 1;
-    let rotation = |bin: usize| Complex::cis(-PI * bin as f64 / half as f64);
-    let table: [Complex; BINS] = std::array::from_fn(rotation);
-    let (mut low, mut high) = ([0.0; BINS], [0.0; BINS]);
-    for (index, (even, odd)) in even.chunks(BINS).zip(odd.chunks(BINS)).enumerate() {
-        let (start, count) = (index * BINS, even.len().min(odd.len()).min(BINS));
-        let base = rotation(start);
-        vectorized(
-            #[inline(always)]
-            || {
-                for j in 0..count {
-                    let turned = odd[j] * (table[j] * base);
-                    (low[j], high[j]) = ((even[j] + turned).norm_sqr(), (even[j] - turned).norm_sqr());
-                }
-                power[start..start + count].copy_from_slice(&low[..count]);
-                power[..=half - start].iter_mut().rev().zip(&high[..count]).for_each(|(slot, value)| *slot = *value);
-            },
-        );
+/// With Yᵣ the spectrum of the rows r, r + R, …, and ω = e^(−2πi/n), the bins j, j + n/R, … of the whole are the
+/// transform over r of ωʳʲ·Yᵣ(j). Those above n/2 mirror the ones below.
+fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) -> Result<()> {
+    let (length, bins) = (n / parts, spectra.len() / parts);
+    let rotation = |steps: usize| Complex::cis(-TAU * steps as f64 / n as f64);
+    let table: Vec<_> = (0..parts * BINS).map(|at| rotation(at / BINS * (at % BINS))).collect();
+    let mut squares = memory::zeros(parts * bins)?;
+    let scratch = || Ok((ComplexFft::new(parts)?, vec![Complex::ZERO; parts * BINS]));
+    let blocks = squares.chunks_mut(parts * BINS).enumerate();
+    parallel::for_each_with(blocks, 4 * parts * BINS, scratch, |(fft, turned), (block, squares)| {
+        let (start, turned) = (block * BINS, &mut turned[..squares.len()]);
+        for (part, table) in table.chunks(BINS).enumerate() {
+            let (base, spectrum) = (rotation(part * start), &spectra[part * bins + start..]);
+            for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
+                row[part] = bin * (step * base);
+            }
+        }
+        fft.forward(turned);
+        squares.iter_mut().zip(turned).for_each(|(square, bin)| *square = bin.norm_sqr());
+        Ok(())
+    })?;
+    for (j, row) in squares.chunks_exact(parts).enumerate() {
+        row.iter().zip((j..).step_by(length)).for_each(|(square, bin)| power[bin.min(n - bin)] = *square);
     }
+    Ok(())
 }
 
 /// A modified Daniell window is the mean of two neighbouring equal windows, so a tall peak leaves no trace outside it.

@@ -78,6 +78,7 @@ class Case:
         paired: Whether the rows of all data belong together.
         takes_text: Whether text in the data is a category or a label.
         takes_gaps: Whether missing values are accepted without `nan_policy="omit"`.
+        predicts_rows: Whether `predict` takes rows of predictors and answers each on its own.
     """
 
     function: Callable
@@ -93,6 +94,7 @@ class Case:
     paired: bool = True
     takes_text: bool = False
     takes_gaps: bool = False
+    predicts_rows: bool = True
 
     def bind(self, rows=None, texture="normal"):
         """The call on data of so many rows, by default `small`."""
@@ -104,7 +106,7 @@ class Case:
             for name, value in given.items()
             if isinstance(value, np.ndarray) and value.dtype == float and value.shape[:1] == (data.n,)
         ]
-        return Bound(self.function, given, is_data)
+        return Bound(self.function, given, is_data, self.predicts_rows)
 
 
 @dataclass(frozen=True)
@@ -114,12 +116,13 @@ class Bound:
     function: Callable
     given: dict
     data_names: list
+    predicts_rows: bool
 
     def __call__(self):
         return self.function(**self.given)
 
     def replace(self, **changes):
-        return Bound(self.function, self.given | changes, self.data_names)
+        return Bound(self.function, self.given | changes, self.data_names, self.predicts_rows)
 
     def map_data(self, change):
         return self.replace(**{name: change(self.given[name]) for name in self.data_names})

@@ -6,7 +6,13 @@ from catalogue.case import Case, call
 LONG = dict(usual=1_000_000)
 CORRELOGRAM = dict(origin_free=("values",))
 FILTERED = dict(unbounded=("result",))
-MODEL = dict(unbounded=("scores",), has_units=("scores",), origin_free=("coefficients", "variance"), usual=300_000)
+MODEL = dict(
+    unbounded=("scores",),
+    has_units=("scores",),
+    origin_free=("coefficients", "variance"),
+    usual=300_000,
+    predicts_rows=False,
+)
 CRITERIA = ("log_likelihood", "aic", "aicc", "bic")
 SAMPLES = dict(kind="continuous")
 LOGARITHM = dict(has_units=("result",), paired=False)
@@ -34,5 +40,7 @@ CASES = [
     Case(nns.kl_divergence, lambda d: call(d.x, d.x[::-1].copy(), kind="labels"), "labels", **LABELS),
     Case(nns.kl_divergence, lambda d: call(d.x, d.y, **SAMPLES), "samples", paired=False),
     Case(nns.cross_entropy, lambda d: call(d.positive, d.series), unbounded=("result",), **LONG),
-    Case(nns.cross_entropy, lambda d: call(d.table(2), d.table(4)[:, 2:], **SAMPLES), "joint", usual=10_000, **LOGARITHM),
+    Case(
+        nns.cross_entropy, lambda d: call(d.table(2), d.table(4)[:, 2:], **SAMPLES), "joint", usual=10_000, **LOGARITHM
+    ),
 ]

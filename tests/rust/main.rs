@@ -1,14 +1,15 @@
 //! Tests of the crate's public interface: a module a family, in one binary to keep linking short.
 
 mod bootstrap;
+mod breaks;
 mod comparison;
 mod dependence;
 mod dependence;
 mod derivatives;
 mod forecast;
 mod moments;
-mod series;
 mod regression;
+mod series;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -34,7 +34,12 @@ def test_it_matches_r(method):
 @pytest.mark.parametrize("texture", ["plain", "walk", "nearly exact", "spike"])
 def test_least_squares_matches_statsmodels(rng, criterion, texture):
     x = process(rng, 300)
-    x = {"plain": x, "walk": (x - 5).cumsum(), "nearly exact": np.sin(np.arange(300)) + 1e-5 * x, "spike": np.r_[1e6, x]}[texture]
+    x = {
+        "plain": x,
+        "walk": (x - 5).cumsum(),
+        "nearly exact": np.sin(np.arange(300)) + 1e-5 * x,
+        "spike": np.r_[1e6, x],
+    }[texture]
     model = nns.autoregression(x, method="ols", max_order=9, criterion=criterion)
     assert model.order == len(ar_select_order(x, 9, ic=criterion).ar_lags or ())
     peer = AutoReg(x, model.order).fit()

@@ -20,7 +20,9 @@ def test_it_matches_r():
     assert_allclose(nns.ccf(x, x[::-1]).values, R["ccf"], atol=1e-13)
 
 
-@pytest.mark.parametrize(("n", "lag"), [(2, 1), (33, 32), (5000, 255), (5000, 256), (700, 699), (40_000, 40), (40_000, 300)])
+@pytest.mark.parametrize(
+    ("n", "lag"), [(2, 1), (33, 32), (5000, 255), (5000, 256), (700, 699), (40_000, 40), (40_000, 300)]
+)
 @pytest.mark.parametrize("demean", [True, False])
 @pytest.mark.parametrize("adjusted", [True, False])
 def test_covariances_are_sums_of_lagged_products(rng, n, lag, demean, adjusted):

@@ -36,7 +36,10 @@ def obvious(p, q, k):
 def test_continuous_estimates_match_the_obvious_ones(rng, dimension, decimals, n, m, k):
     p, q = rng.normal(size=(n, dimension)).round(decimals), rng.normal(1, 2, (m, dimension)).round(decimals)
     entropy, divergence = obvious(p, q, k)
-    found = [f(*data, neighbors=k, **CONTINUOUS) for f, data in [(nns.entropy, [p]), (nns.kl_divergence, [p, q]), (nns.cross_entropy, [p, q])]]
+    found = [
+        f(*data, neighbors=k, **CONTINUOUS)
+        for f, data in [(nns.entropy, [p]), (nns.kl_divergence, [p, q]), (nns.cross_entropy, [p, q])]
+    ]
     assert_allclose(found, [entropy, divergence, entropy + divergence], atol=1e-11)
 
 
@@ -63,6 +66,7 @@ def test_probabilities_match_scipy(rng):
     assert_allclose(nns.entropy(p, base=10), stats.entropy(p, base=10), 1e-12)
     assert_allclose(nns.kl_divergence(p, q), stats.entropy(p, q), 1e-12)
     assert nns.kl_divergence([1, 1], [1, 0]) == np.inf
+    assert nns.kl_divergence([1, 0, 0], [1e-320, 1, 0]) == pytest.approx(-np.log(1e-320))
     assert nns.entropy([1e308, 1e308], base=2) == nns.entropy([5e-324, 5e-324], base=2) == 1
 
 

@@ -9,7 +9,7 @@ import nns_rs as nns
 from support import r_outputs
 
 
-@pytest.mark.parametrize("n", [2, 3, 97, 360, 32_768, 32_770, 32_771])
+@pytest.mark.parametrize("n", [2, 3, 97, 360, 16_386, 32_768, 32_771, 59_049, 90_000])
 @pytest.mark.parametrize(("detrend", "taper"), [(0, 0), (1, 0.3), (None, 1), (None, 0), (0, 0.001)])
 def test_it_matches_scipy(rng, n, detrend, taper):
     x = rng.normal(1, 2, n) + np.linspace(0, 3, n)
@@ -30,7 +30,9 @@ def test_smoothing_matches_r(n):
 def test_a_tall_peak_does_not_leak_through_a_wide_smoother(rng):
     noise = rng.normal(size=4000)
     tone = 1e7 * np.cos(np.arange(4000) % 20 * np.pi / 10)
-    assert_allclose(nns.periodogram(noise + tone, spans=301).power[400:], nns.periodogram(noise, spans=301).power[400:], 1e-6)
+    assert_allclose(
+        nns.periodogram(noise + tone, spans=301).power[400:], nns.periodogram(noise, spans=301).power[400:], 1e-6
+    )
 
 
 def test_the_worked_example_as_a_table():

@@ -42,7 +42,7 @@ def test_overwriting_the_input_leaves_the_result_alone(case):
     assert_identical(result, case.bind()())
 
 
-@only(lambda case: hasattr(returns(case), "predict"))
+@only(lambda case: hasattr(returns(case), "predict") and case.predicts_rows)
 def test_a_prediction_depends_on_its_own_row_alone(case):
     bound = case.bind()
     model, rows = bound(), np.array(bound.predictors[:9])

@@ -46,15 +46,30 @@ def inside(margin):
 
 def races():
     short, long, other = series(500), series(1_000_000), series(1_000_000, 2)
-    yield Race("`acf`, 500 values", lambda: nns.acf(short).values, [Peer("NumPy dot products", lambda: dot_products(short, None, 26), 5)])
-    yield Race("`acf`, 10⁶ values", lambda: nns.acf(long).values, [Peer("NumPy dot products", lambda: dot_products(long, None, 60), 2)])
-    yield Race("`ccf`, 10⁶ pairs", lambda: nns.ccf(long, other).values, [Peer("NumPy dot products", lambda: dot_products(long, other, 56))])
+    yield Race(
+        "`acf`, 500 values",
+        lambda: nns.acf(short).values,
+        [Peer("NumPy dot products", lambda: dot_products(short, None, 26), 5)],
+    )
+    yield Race(
+        "`acf`, 10⁶ values",
+        lambda: nns.acf(long).values,
+        [Peer("NumPy dot products", lambda: dot_products(long, None, 60), 2)],
+    )
+    yield Race(
+        "`ccf`, 10⁶ pairs",
+        lambda: nns.ccf(long, other).values,
+        [Peer("NumPy dot products", lambda: dot_products(long, other, 56))],
+    )
     yield Race(
         "`moving_average`, 10⁶ values, window 101",
         lambda: nns.moving_average(long, 101),
         [Peer("SciPy `uniform_filter1d`", lambda: ndimage.uniform_filter1d(long, 101), 2, inside(50))],
     )
-    for count, name, convolve in [(31, "NumPy `convolve`", np.convolve), (1001, "SciPy `oaconvolve`", signal.oaconvolve)]:
+    for count, name, convolve in [
+        (31, "NumPy `convolve`", np.convolve),
+        (1001, "SciPy `oaconvolve`", signal.oaconvolve),
+    ]:
         weights = other[:count]
         yield Race(
             f"`moving_average`, 10⁶ values, {count} weights",
@@ -64,7 +79,14 @@ def races():
     yield Race(
         "`periodogram`, 10⁶ values",
         lambda: nns.periodogram(long).power,
-        [Peer("SciPy `rfft`, squared", lambda: bare_periodogram(long), 2, lambda a, b: close()(a[1:-1], 2e-6 * b[1:-1]))],
+        [
+            Peer(
+                "SciPy `rfft`, squared",
+                lambda: bare_periodogram(long),
+                2,
+                lambda a, b: close()(a[1:-1], 2e-6 * b[1:-1]),
+            )
+        ],
     )
     x = long[:100_000]
     yield Race(
@@ -89,7 +111,11 @@ def measures(rng, residuals):
             [Peer("SciPy `KDTree`", lambda p=p, q=q: tree_divergence(p, q), goal)],
         )
     a, b = rng.random((2, 1_000_000))
-    yield Race("`entropy`, 10⁶ probabilities", lambda: nns.entropy(a), [Peer("SciPy", lambda: stats.entropy(a)), Peer("NumPy", lambda: np.log(a.sum()) - a @ np.log(a) / a.sum())])
+    yield Race(
+        "`entropy`, 10⁶ probabilities",
+        lambda: nns.entropy(a),
+        [Peer("SciPy", lambda: stats.entropy(a)), Peer("NumPy", lambda: np.log(a.sum()) - a @ np.log(a) / a.sum())],
+    )
     yield Race(
         "`cross_entropy`, 10⁶ probabilities",
         lambda: nns.cross_entropy(a, b),

@@ -80,8 +80,6 @@ def _continue_dates(dates: Any, horizon: int, name: str) -> Any:
     misses.append(steps != steps.min())
     if not misses[-1].any():
         return following(dates, dates[1] - dates[0])
-    if dates.inferred_freq is not None:
-        return following(dates, dates.inferred_freq)
     raise _refusal(dates, min(misses, key=np.sum).argmax() + 1, "has a gap", name)
 
 
@@ -97,6 +95,8 @@ def _calendar_steps(wall: Any) -> list[Any]:
         steps += [*anchored[:1], offsets.DateOffset(months=months), *anchored[1:]]
     if days > 0:
         steps.append(offsets.Day(days))
+    if months > 0 and wall[0].day <= 28:
+        steps.append(offsets.WeekOfMonth(months, week=(wall[0].day - 1) // 7, weekday=wall[0].weekday()))
     if days == 1:
         steps.append(offsets.BusinessDay())
     return steps

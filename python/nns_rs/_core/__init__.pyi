@@ -1,4 +1,5 @@
 from nns_rs._core import bootstrap as bootstrap
+from nns_rs._core import breaks as breaks
 from nns_rs._core import comparison as comparison
 from nns_rs._core import dependence as dependence
 from nns_rs._core import derivatives as derivatives

@@ -91,7 +91,7 @@ def _coded(data: dict[str, Data]) -> list[Table]:
     """Tables of numbers in which equal labels, in any of the samples, have equal codes."""
     codes: list[dict[Any, None]] = []
     split = {name: as_columns(values, name) for name, values in data.items()}
-    if all(_is_exact_as_float(column) for columns, _ in split.values() for column in columns):
+    if not any(_needs_codes(column) for columns, _ in split.values() for column in columns):
         return [as_table(values, name) for name, values in data.items()]
     tables = []
     for name, (columns, is_vector) in split.items():
@@ -99,6 +99,8 @@ def _coded(data: dict[str, Data]) -> list[Table]:
         codes += [{} for _ in columns[len(codes) :]]
         for j, (column, known) in enumerate(zip(columns, codes, strict=False)):
             described = describe_column(names[j], name) if names else name
+            if np.asarray(column).dtype.kind in "cmM":
+                raise TypeError(f"{described} must hold numbers, text or booleans as labels")
             known.update(dict.fromkeys(levels_of(column, described, force=True) or ()))
             coded.append(as_codes(column, tuple(known), described))
             if infinite := [code for code, level in enumerate(known) if level in (np.inf, -np.inf)]:
@@ -107,11 +109,11 @@ def _coded(data: dict[str, Data]) -> list[Table]:
     return tables
 
 
-def _is_exact_as_float(column: Any) -> bool:
-    """Whether a column is plain numbers that float64 keeps apart, as it does not long identifiers."""
+def _needs_codes(column: Any) -> bool:
+    """Whether a column holds text or categories, or whole numbers so long that float64 would merge them."""
     if str(getattr(column, "dtype", "")) == "category":
-        return False
+        return True
     values = np.asarray(column)
     if values.dtype.kind in "iu" and values.size:
-        return bool(values.min() >= -_LARGEST_EXACT_INTEGER and values.max() <= _LARGEST_EXACT_INTEGER)
-    return values.dtype.kind in "fb"
+        return bool(values.min() < -_LARGEST_EXACT_INTEGER or values.max() > _LARGEST_EXACT_INTEGER)
+    return values.dtype.kind not in "fbiu"

@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use crate::numeric::elementary::ln;
 use crate::numeric::scale::unit_factor;
+use crate::numeric::simd::greater;
 use crate::numeric::sort::sorted;
-use crate::numeric::sum::{min_max, plain_mean, sums, totals};
+use crate::numeric::sum::{min_max, plain_mean, sum_of_long_terms, sums, totals};
 use crate::runtime::{Result, ensure, invalid, memory, parallel};
 
 const BLOCK: usize = 1 << 14;
@@ -31,34 +32,38 @@ fn normaliser(weights: &[f64]) -> impl Fn(f64) -> f64 + Copy + Sync {
     move |weight| weight * factor / total
 }
 
+/// The sum of a term of each row, with blocks shared among threads.
+#[inline(always)]
+fn sum_terms<const N: usize>(columns: [&[f64]; N], term: impl Fn([f64; N]) -> f64 + Copy + Sync) -> Result<f64> {
+    let parts = parallel::map_blocks(columns[0].len(), BLOCK, 2 * BLOCK, |rows| {
+        Ok([sum_of_long_terms(columns.map(|column| &column[rows.clone()]), term)])
+    })?;
+    Ok(totals(parts)[0])
+}
+
 pub(super) fn entropy(weights: &[f64]) -> Result<f64> {
     let probability = normaliser(weights);
-    let parts = parallel::map_blocks(weights.len(), BLOCK, BLOCK, |rows| {
-        Ok(sums(
-            [&weights[rows]],
-            #[inline(always)]
-            |[weight]| {
-                let p = probability(weight);
-                [if p > 0.0 { -p * ln(p) } else { 0.0 }]
-            },
-        ))
-    })?;
-    Ok(totals(parts)[0].clamp(0.0, (weights.len() as f64).ln()))
+    let total = sum_terms(
+        [weights],
+        #[inline(always)]
+        move |[weight]| -probability(weight) * ln(greater(probability(weight), f64::MIN_POSITIVE)),
+    )?;
+    Ok(total.clamp(0.0, (weights.len() as f64).ln()))
 }
 
 pub(super) fn divergence(weights: &[f64], others: &[f64]) -> Result<f64> {
-    let (probability, other_probability) = (normaliser(weights), normaliser(others));
-    let parts = parallel::map_blocks(weights.len(), BLOCK, 2 * BLOCK, |rows| {
-        Ok(sums(
-            [&weights[rows.clone()], &others[rows]],
-            #[inline(always)]
-            |[weight, other]| {
-                let (p, q) = (probability(weight), other_probability(other));
-                [if p > 0.0 { p * (ln(p) - ln(q)) } else { 0.0 }]
-            },
-        ))
-    })?;
-    Ok(totals(parts)[0].max(0.0))
+    let (p, q) = parallel::join(weights.len() / 2, || Ok(normaliser(weights)), || Ok(normaliser(others)))?;
+    let total = sum_terms(
+        [weights, others],
+        #[inline(always)]
+        move |[weight, other]| p(weight) * ln(greater(p(weight) / q(other), f64::MIN_POSITIVE)),
+    )?;
+    if total.is_finite() {
+        return Ok(total.max(0.0));
+    }
+    // A ratio can also overflow where q is tiny but not 0.
+    let rows = weights.iter().zip(others).map(|(&weight, &other)| (p(weight), q(other)));
+    Ok(rows.filter(|(p, _)| *p > 0.0).map(|(p, q)| p * (p.ln() - q.ln())).sum())
 }
 
 /// The distinct labels, ascending, and how often each occurs.

@@ -7,7 +7,7 @@ use crate::numeric::elementary::ln;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::{greater, lesser};
 use crate::numeric::sort::sort;
-use crate::numeric::sum::{sums, totals};
+use crate::numeric::sum::{sum_of_long_terms, totals};
 use crate::runtime::{Result, memory, parallel};
 
 /// The queries that are merged at a time.
@@ -50,10 +50,10 @@ impl Line {
                     excess += last_tied.2;
                 }
             }
-            let [logs] = sums(
+            let logs = sum_of_long_terms(
                 [&radii[..queries.len()]],
                 #[inline(always)]
-                |[radius]| [ln(radius)],
+                |[radius]| ln(radius),
             );
             Ok([logs - excess])
         })?;

@@ -1,0 +1,131 @@
+//! Tests of one break at an unknown position (Quandt; Andrews; Andrews and Ploberger).
+
+mod crossing;
+mod robust;
+mod simulation;
+
+use self::crossing::Clock;
+use super::chow::{chow_statistic, relative_gain};
+use super::fit::Fit;
+use super::sample::{MinSize, Sample, coefficient_count};
+use crate::Alternative;
+use crate::numeric::elementary::exp;
+use crate::numeric::monte_carlo;
+use crate::numeric::sum::{min_max, plain_mean, sum_of_long_terms};
+use crate::runtime::{Result, Table, check, memory, parallel};
+use crate::series::first_least;
+
+/// How the Wald statistics W of the candidates make one statistic.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum SupFKind {
+    /// max W.
+    #[default]
+    Sup,
+    /// mean W.
+    Ave,
+    /// ln mean e^(W/2).
+    Exp,
+}
+
+/// Options of [`sup_f_test`].
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SupFOptions {
+    /// The statistic.
+    pub kind: SupFKind,
+    /// The least number of rows on each side of the break, by default 15% of them.
+    pub min_size: MinSize,
+    /// Allow for autocorrelated and heteroskedastic errors. It needs a long series.
+    pub hac: bool,
+}
+
+/// The result of [`sup_f_test`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct SupFTest {
+    /// It is ∞ if only a split model fits exactly.
+    pub statistic: f64,
+    /// The chance of so large a statistic without a break.
+    pub pvalue: f64,
+    /// The break with the least residual sum of squares.
+    pub index: usize,
+    /// Chow's F at that break.
+    pub f: f64,
+    /// The positions tried.
+    pub candidates: Vec<usize>,
+    /// The Wald statistic at each candidate.
+    pub path: Vec<f64>,
+    /// The simulated statistics, if the p-value needed them.
+    pub null_distribution: Option<Vec<f64>>,
+}
+
+/// Tests for a break anywhere, from W = (n − 2k)(RSS₀ − RSSₜ)/RSSₜ at each candidate t, in O(n·k²).
+///
+/// The p-value allows for the length of the series and for the regressors, trends included.
+pub fn sup_f_test(y: &[f64], x: Option<Table>, options: &SupFOptions) -> Result<SupFTest> {
+    let k = coefficient_count(x);
+    let min_size = options.min_size.rows(y.len(), k, k + 1)?;
+    let (sample, whole) = Sample::new(y, x)?;
+    test_sample(&sample, &whole, min_size, options.kind, options.hac)
+}
+
+pub(super) fn test_sample(sample: &Sample, whole: &Fit, h: usize, kind: SupFKind, hac: bool) -> Result<SupFTest> {
+    let (n, k) = (sample.rows(), sample.k());
+    let (mut path, clock) = split_everywhere(sample, h)?;
+    let index = h + first_least(&path);
+    let regimes = sample.fit_regimes(&[index])?;
+    path.iter_mut().for_each(|rss| *rss = (n - 2 * k) as f64 * relative_gain(whole.rss, *rss));
+    let is_exact = whole.rss == 0.0 || path[index - h].is_infinite();
+    if hac && !is_exact {
+        robust::overwrite_path(sample, whole, &regimes, h, &mut path)?;
+    }
+    let statistic = kind.statistic(&path);
+    // The other statistics cannot pass the largest W, or half of it, so that p-value bounds theirs.
+    let mut pvalue = clock.pvalue(if kind == SupFKind::Exp { 2.0 * statistic } else { statistic }, n, k);
+    let is_simulated = kind != SupFKind::Sup && path.len() > 1 && !is_exact;
+    let null_distribution =
+        is_simulated.then(|| simulation::null_distribution(whole.basis(sample)?, h, kind)).transpose()?;
+    if let Some(null) = &null_distribution {
+        pvalue = pvalue.min(monte_carlo::pvalue(statistic, null, Alternative::Greater, 0.0));
+    }
+    let (f, candidates) = (chow_statistic(whole, &regimes).0, memory::collect(h..n - h + 1)?);
+    Ok(SupFTest { statistic, pvalue, index, f, candidates, path, null_distribution })
+}
+
+/// The RSS of a break at each candidate, and their clock, from one sweep each way.
+fn split_everywhere(sample: &Sample, h: usize) -> Result<(Vec<f64>, Clock)> {
+    let (n, k) = (sample.rows(), sample.k());
+    let side = |is_backward: bool| {
+        move || {
+            let mut runs = memory::with_capacity(n - 2 * h + 1)?;
+            let mirrored = |t: usize| if is_backward { n - 1 - t } else { t };
+            sample.sweep((0..n - h).map(mirrored), |t, run, _| {
+                if mirrored(t) + 1 >= h {
+                    runs.push((run.rss()[0], if k > 1 { run.log_determinant() } else { f64::NAN }));
+                }
+            })?;
+            Ok(runs)
+        }
+    };
+    let (before, after) = parallel::join(n * sample.row_cost(), side(false), side(true))?;
+    let splits = || before.iter().zip(after.iter().rev());
+    let mut times = memory::collect(splits().map(|(a, b)| (a.1 - b.1) / (2 * k) as f64))?;
+    let clock = if check::all_finite(&times) { Clock::of(&times) } else { Clock::of_mean(n, h, &mut times) };
+    Ok((memory::collect(splits().map(|(a, b)| sample.unless_rounding(a.0 + b.0)))?, clock))
+}
+
+impl SupFKind {
+    fn statistic(self, path: &[f64]) -> f64 {
+        let largest = min_max(path).1;
+        match self {
+            Self::Ave if largest.is_finite() => plain_mean(path),
+            Self::Exp if largest.is_finite() => {
+                let total = sum_of_long_terms(
+                    [path],
+                    #[inline(always)]
+                    |[wald]| exp(0.5 * (wald - largest)),
+                );
+                0.5 * largest + (total / path.len() as f64).ln()
+            }
+            _ => largest,
+        }
+    }
+}

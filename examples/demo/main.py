@@ -14,6 +14,8 @@ PARTS = [
     "comparison",
     "bootstrap",
     "forecast",
+    "breaks",
+    "series",
 ]
 
 

@@ -35,7 +35,7 @@ for (name in names(models)) {
   put("bic_path", summary(found)$RSS["BIC", ])
   put("coefficients", t(coef(found)))
   errors <- function(covariances) sapply(covariances, function(covariance) sqrt(diag(covariance)))
-  put("errors", errors(vcov(found)))
+  put("errors", errors(vcov(found, vcov. = vcov)))
   put("hac_errors", errors(vcov(found, vcov. = newey_west(TRUE))))
   put("intervals", t(confint(found)$confint[, c(1, 3), drop = FALSE]))
   put("hac_intervals", t(confint(found, vcov. = newey_west(FALSE))$confint[, c(1, 3), drop = FALSE]))

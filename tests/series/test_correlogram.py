@@ -32,7 +32,7 @@ def test_covariances_are_sums_of_lagged_products(rng, n, lag, demean, adjusted):
     divisors = n - abs(lags) if adjusted else n
 
     def products(a, b):
-        return np.array([a[j:] @ b[: n - j] if j >= 0 else a[:j] @ b[-j:] for j in lags]) / divisors
+        return np.array([np.sum(a[j:] * b[: n - j] if j >= 0 else a[:j] * b[-j:]) for j in lags]) / divisors
 
     options = dict(max_lag=lag, demean=demean, adjusted=adjusted)
     assert_allclose(nns.acf(x, kind="covariance", **options).values, products(a, a)[lag:], atol=1e-10)

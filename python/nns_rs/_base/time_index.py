@@ -72,7 +72,9 @@ def _continue_dates(dates: Any, horizon: int, name: str) -> Any:
     wall = dates.tz_localize(None)
     misses = []
     for step in _calendar_steps(wall):
-        misses.append(wall[:-1] + step != wall[1:])
+        # pandas adds this one step only date by date, and warns of it.
+        is_slow = isinstance(step, pandas.offsets.WeekOfMonth)
+        misses.append((pandas.Index([date + step for date in wall[:-1]]) if is_slow else wall[:-1] + step) != wall[1:])
         if not misses[-1].any():
             future = following(wall, step)
             summer = np.ones(horizon, dtype=bool)

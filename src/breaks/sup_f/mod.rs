@@ -11,7 +11,7 @@ use super::sample::{MinSize, Sample, coefficient_count};
 use crate::Alternative;
 use crate::numeric::elementary::exp;
 use crate::numeric::monte_carlo;
-use crate::numeric::sum::{min_max, plain_mean, sum_of_long_terms};
+use crate::numeric::simd::{greater, vectorized};
 use crate::runtime::{Result, Table, check, memory, parallel};
 use crate::series::first_least;
 
@@ -77,7 +77,7 @@ pub(super) fn test_sample(sample: &Sample, whole: &Fit, h: usize, kind: SupFKind
     if hac && !is_exact {
         robust::overwrite_path(sample, whole, &regimes, h, &mut path)?;
     }
-    let statistic = kind.statistic(&path);
+    let [statistic] = kind.statistics(path.as_chunks().0);
     // The other statistics cannot pass the largest W, or half of it, so that p-value bounds theirs.
     let mut pvalue = clock.pvalue(if kind == SupFKind::Exp { 2.0 * statistic } else { statistic }, n, k);
     let is_simulated = kind != SupFKind::Sup && path.len() > 1 && !is_exact;
@@ -113,19 +113,29 @@ fn split_everywhere(sample: &Sample, h: usize) -> Result<(Vec<f64>, Clock)> {
 }
 
 impl SupFKind {
-    fn statistic(self, path: &[f64]) -> f64 {
-        let largest = min_max(path).1;
-        match self {
-            Self::Ave if largest.is_finite() => plain_mean(path),
-            Self::Exp if largest.is_finite() => {
-                let total = sum_of_long_terms(
-                    [path],
-                    #[inline(always)]
-                    |[wald]| exp(0.5 * (wald - largest)),
-                );
-                0.5 * largest + (total / path.len() as f64).ln()
-            }
-            _ => largest,
-        }
+    /// The statistics of `L` paths side by side.
+    fn statistics<const L: usize>(self, paths: &[[f64; L]]) -> [f64; L] {
+        vectorized(
+            #[inline(always)]
+            || {
+                let (mut largest, mut total) = ([0.0; L], [0.0; L]);
+                for walds in paths {
+                    for i in 0..L {
+                        (largest[i], total[i]) = (greater(walds[i], largest[i]), total[i] + walds[i]);
+                    }
+                }
+                let count = paths.len() as f64;
+                if self != Self::Exp || largest.contains(&f64::INFINITY) {
+                    return if self == Self::Ave { total.map(|total| total / count) } else { largest };
+                }
+                total = [0.0; L];
+                for walds in paths {
+                    for i in 0..L {
+                        total[i] += exp(0.5 * (walds[i] - largest[i]));
+                    }
+                }
+                std::array::from_fn(|i| 0.5 * largest[i] + (total[i] / count).ln())
+            },
+        )
     }
 }

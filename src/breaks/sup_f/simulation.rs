@@ -1,6 +1,6 @@
 //! The null distribution of the average and the exponential statistic, for the regressors at hand.
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Axis};
 use rand::RngExt;
 use rand_distr::{ChiSquared, StandardNormal};
 
@@ -9,8 +9,8 @@ use super::robust::standardiser;
 use crate::breaks::long_run::{EIGENVALUE_TOLERANCE, products};
 use crate::numeric::eigen::SymmetricEigen;
 use crate::numeric::random::{Stream, Streams};
-use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, invalid, memory, parallel, progress};
+use crate::numeric::simd::{greater, vectorized};
+use crate::runtime::{Result, memory, parallel, progress};
 
 const PATHS: usize = 9_999;
 const MOST_CANDIDATES: usize = 200;
@@ -21,51 +21,76 @@ const LANES: usize = 16;
 
 type Lanes = [f64; LANES];
 
-/// The rows between two candidates.
+/// The rows between two candidates. They enter a path only through Σ q·e, their sum of scores.
 struct Block {
-    /// The root of the covariance of their sum of scores.
+    /// That sum is this matrix times as many normal values as the block has rank.
     root: Array2<f64>,
-    /// With S the sum up to the block's end and Sₙ that of all rows, W is |`own`·S + `whole`·Sₙ|²/σ².
+    /// With S the sum up to the block's end and Sₙ that of all rows, a break there saves |`own`·S + `whole`·Sₙ|².
     own: Array2<f64>,
     whole: Array2<f64>,
 }
 
 /// The statistics of simulated paths, for an orthonormal `basis` of the design and regimes of at least `h` rows.
+///
+/// The paths have the exact law for normal errors: RSS₀ is made of the same draws, and a χ² for the other dimensions.
 pub(super) fn null_distribution(basis: Array2<f64>, h: usize, kind: SupFKind) -> Result<Vec<f64>> {
     let ((k, n), streams) = (basis.dim(), Streams::new(Some(SEED))?);
     let blocks = blocks(&canonical(&basis, streams.branch(0).stream(0)), h)?;
-    let (candidates, degrees) = (blocks.len() - 1, (n - 2 * k) as f64);
-    let chi_squared = ChiSquared::new(degrees).map_err(|error| invalid!("{error}"))?;
+    let (candidates, drawn) = (blocks.len() - 1, blocks.iter().map(|block| block.root.ncols()).sum());
+    let unseen = ChiSquared::new(n.saturating_sub(drawn) as f64).ok();
     let mut null = memory::zeros(PATHS)?;
-    let scratch = || {
-        Ok((memory::zeros::<Lanes>(k * (blocks.len() + 1))?, vec![[0.0; LANES]; k], memory::zeros(LANES * candidates)?))
-    };
-    let cost = LANES * candidates * k * (3 + k / 4);
-    parallel::for_each_with(null.chunks_mut(LANES).enumerate(), cost, scratch, |(sums, work, paths), (group, out)| {
-        let mut stream = streams.stream(group);
-        let precisions: Lanes = std::array::from_fn(|_| degrees / stream.sample(chi_squared));
-        vectorized(
-            #[inline(always)]
-            || {
-                for (at, block) in blocks.iter().enumerate() {
-                    work.as_flattened_mut().fill_with(|| stream.sample(StandardNormal));
-                    sums.copy_within(at * k..(at + 1) * k, (at + 1) * k);
-                    add_product(&mut sums[(at + 1) * k..], &block.root, work);
-                }
-                for (at, block) in blocks[..candidates].iter().enumerate() {
-                    work.fill([0.0; LANES]);
-                    add_product(work, &block.own, &sums[(at + 1) * k..]);
-                    add_product(work, &block.whole, &sums[blocks.len() * k..]);
-                    for (lane, precision) in precisions.iter().enumerate() {
-                        paths[lane * candidates + at] = precision * work.iter().map(|z| z[lane] * z[lane]).sum::<f64>();
-                    }
-                }
-            },
-        );
-        out.iter_mut().zip(paths.chunks(candidates)).for_each(|(statistic, path)| *statistic = kind.statistic(path));
-        Ok(())
-    })?;
+    let scratch =
+        || Ok((memory::zeros::<Lanes>(drawn)?, memory::zeros(k * (candidates + 2))?, memory::zeros(candidates)?));
+    let cost = LANES * (3 * drawn + candidates * (1 + k * k / 2));
+    parallel::for_each_with(
+        null.chunks_mut(LANES).enumerate(),
+        cost,
+        scratch,
+        |(draws, sums, paths), (group, out)| {
+            let mut stream = streams.stream(group);
+            draws.as_flattened_mut().fill_with(|| stream.sample(StandardNormal));
+            let unseen = std::array::from_fn(|_| unseen.map_or(0.0, |law| stream.sample(law)));
+            vectorized(
+                #[inline(always)]
+                || wald_paths(&blocks, (draws, unseen), (n - 2 * k) as f64, sums, paths),
+            );
+            out.copy_from_slice(&kind.statistics(paths)[..out.len()]);
+            Ok(())
+        },
+    )?;
     Ok(null)
+}
+
+/// Writes W at each candidate, from the normal `draws` and the squares of the errors that they leave `unseen`.
+#[inline(always)]
+fn wald_paths(
+    blocks: &[Block],
+    (draws, unseen): (&[Lanes], Lanes),
+    degrees: f64,
+    sums: &mut [Lanes],
+    paths: &mut [Lanes],
+) {
+    let (k, mut unused) = (blocks[0].root.nrows(), draws);
+    for (at, block) in blocks.iter().enumerate() {
+        for i in 0..k {
+            sums[(at + 1) * k + i] = add_row(sums[at * k + i], &block.root, i, unused);
+        }
+        unused = &unused[block.root.ncols()..];
+    }
+    let whole = &sums[blocks.len() * k..];
+    let (mut rss, mut explained) = (unseen, [0.0; LANES]);
+    draws.iter().for_each(|draw| add_squares(&mut rss, draw));
+    whole.iter().for_each(|sum| add_squares(&mut explained, sum));
+    for (at, (block, wald)) in blocks.iter().zip(paths).enumerate() {
+        let mut saved = [0.0; LANES];
+        for i in 0..k {
+            let own = add_row([0.0; LANES], &block.own, i, &sums[(at + 1) * k..]);
+            add_squares(&mut saved, &add_row(own, &block.whole, i, whole));
+        }
+        for lane in 0..LANES {
+            wald[lane] = degrees * saved[lane] / greater(rss[lane] - explained[lane] - saved[lane], f64::EPSILON);
+        }
+    }
 }
 
 /// Turns the basis to face fixed random vectors. It then depends on the space that the regressors span and not on
@@ -93,22 +118,25 @@ fn blocks(basis: &Array2<f64>, h: usize) -> Result<Vec<Block>> {
         gram += &covariance;
         start = end;
         let own = standardiser(&gram).matrix();
-        let root = SymmetricEigen::of(&covariance).map(EIGENVALUE_TOLERANCE, f64::sqrt).matrix();
+        let eigen = SymmetricEigen::of(&covariance).map(EIGENVALUE_TOLERANCE, f64::sqrt);
+        let ranked: Vec<usize> = (0..k).filter(|&at| eigen.values[at] > 0.0).collect();
+        let root = (&eigen.vectors.t() * &eigen.values).select(Axis(1), &ranked);
         Ok(Block { root, whole: -own.dot(&gram), own })
     })
     .collect()
 }
 
-/// Adds `matrix`·`vector` to the front of `out`, in every lane.
+/// `total` plus row `i` of `matrix` times the front of `vector`, in every lane.
 #[inline(always)]
-fn add_product(out: &mut [Lanes], matrix: &Array2<f64>, vector: &[Lanes]) {
-    let k = matrix.nrows();
-    for (i, out) in out[..k].iter_mut().enumerate() {
-        let mut total = *out;
-        for (j, values) in vector[..k].iter().enumerate() {
-            let weight = matrix[[i, j]];
-            total.iter_mut().zip(values).for_each(|(total, value)| *total += weight * value);
-        }
-        *out = total;
+fn add_row(mut total: Lanes, matrix: &Array2<f64>, i: usize, vector: &[Lanes]) -> Lanes {
+    for (j, values) in vector[..matrix.ncols()].iter().enumerate() {
+        let weight = matrix[[i, j]];
+        total.iter_mut().zip(values).for_each(|(total, value)| *total += weight * value);
     }
+    total
+}
+
+#[inline(always)]
+fn add_squares(total: &mut Lanes, values: &Lanes) {
+    total.iter_mut().zip(values).for_each(|(total, value)| *total += value * value);
 }

@@ -160,3 +160,14 @@ from nns_rs._surrogates.preparation import match_endpoints as match_endpoints
 from nns_rs._surrogates.replicates import surrogates as surrogates
 from nns_rs._surrogates.test import SurrogateTest as SurrogateTest
 from nns_rs._surrogates.test import surrogate_test as surrogate_test
+from nns_rs._smoothers.gam import GamModel as GamModel
+from nns_rs._smoothers.gam import gam as gam
+from nns_rs._smoothers.polynomial import PolynomialModel as PolynomialModel
+from nns_rs._smoothers.polynomial import polynomial_regression as polynomial_regression
+from nns_rs._smoothers.regression_spline import SplineModel as SplineModel
+from nns_rs._smoothers.regression_spline import bspline_basis as bspline_basis
+from nns_rs._smoothers.regression_spline import regression_spline as regression_spline
+from nns_rs._smoothers.smoothing_spline import SmoothingSplineModel as SmoothingSplineModel
+from nns_rs._smoothers.smoothing_spline import smoothing_spline as smoothing_spline
+from nns_rs._smoothers.steps import StepModel as StepModel
+from nns_rs._smoothers.steps import step_regression as step_regression

@@ -1,6 +1,7 @@
 //! Categorical columns, and their expansion into numbers.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,14 @@ pub enum Encoding {
     OneHot,
     /// One column of 1, 2, ….
     Ordinal,
+}
+
+/// Refuses a categorical column that holds anything but the positions of its `count` levels.
+pub(crate) fn check_codes(name: impl Display, column: &[f64], count: usize) -> Result<()> {
+    match column.iter().find(|&&code| code as usize as f64 != code || code as usize >= count) {
+        Some(code) => Err(invalid!("{name} holds {code}, which is not the position of one of its {count} levels")),
+        None => Ok(()),
+    }
 }
 
 /// The columns of a training table, which every later table must have too.
@@ -101,11 +110,7 @@ impl Encoder {
                 encoded.push(column);
                 continue;
             };
-            let is_level = |&code: &f64| code as usize as f64 == code && (code as usize) < levels.len();
-            if let Some(code) = column.iter().find(|code| !is_level(code)) {
-                let (column, count) = (x.describe("x", position), levels.len());
-                return Err(invalid!("{column} holds {code}, which is not the position of one of its {count} levels"));
-            }
+            check_codes(x.describe("x", position), &column, levels.len())?;
             if self.encoding == Encoding::Ordinal {
                 encoded.push(memory::collect(column.iter().map(|code| code + 1.0))?.into());
                 continue;

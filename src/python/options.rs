@@ -57,6 +57,13 @@ impl FromOption for u64 {
     }
 }
 
+impl FromOption for i64 {
+    fn from_option(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+        let number = value.extract().ok().filter(|_| !value.is_instance_of::<PyBool>());
+        number.ok_or_else(|| PyTypeError::new_err(refusal(name, "a whole number of at most 18 digits", value)))
+    }
+}
+
 impl FromOption for usize {
     fn from_option(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
         Ok(u64::from_option(name, value)?.try_into().unwrap_or(usize::MAX))

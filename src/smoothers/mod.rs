@@ -1,6 +1,17 @@
 //! The classical ways to fit a curve or a surface without fixing its form.
 //!
 //! Every model is a [`Smoother`], and most have [`Bands`]. Each chooses its own smoothness by default.
+//!
+//! ```
+//! use nns_rs::smoothers::{Bands, Smoother, smoothing_spline};
+//!
+//! let x: Vec<f64> = (0..200).map(|i| f64::from(i) / 20.0).collect();
+//! let y: Vec<f64> = x.iter().map(|x| x.sin() + 0.1 * (1000.0 * x * x).sin()).collect();
+//! let model = smoothing_spline(&x, &y, &Default::default())?;
+//! let band = model.confidence_interval(&[2.0], 0.99)?;
+//! assert!(model.r2()? > 0.98 && band.lower[0] < 2.0_f64.sin() && 2.0_f64.sin() < band.upper[0]);
+//! # Ok::<(), nns_rs::Error>(())
+//! ```
 
 mod model;
 mod training;
@@ -9,8 +20,19 @@ pub use model::{Bands, Smoother};
 pub use training::Training;
 
 // Fits on a basis: polynomials, steps and splines.
+mod design_matrix;
+mod gam;
+mod polynomial;
+mod regression_spline;
 mod smoothing_spline;
 mod spline;
+mod steps;
+
+pub use design_matrix::{BasisOptions, bspline_basis};
+pub use gam::{Family, GamModel, GamOptions, TermKind, gam};
+pub use polynomial::{PolynomialModel, PolynomialOptions, polynomial_regression};
+pub use regression_spline::{SplineModel, SplineOptions, regression_spline};
+pub use steps::{Cuts, Placement, StepModel, StepOptions, step_regression};
 
 #[allow(unused_imports)] // FOUNDATION
 pub(crate) use {smoothing_spline::smooth_curve, spline::curve::Curve};

@@ -1,13 +1,13 @@
 //! The one shape of every fitted smoother.
 
 use std::borrow::Cow;
-use std::f64::consts::TAU;
 
 use super::Training;
 use crate::Interval;
 use crate::numeric::distributions::{normal_quantile, student_critical};
 use crate::numeric::sum::Compensated;
 use crate::runtime::{Columns, Result, Table, check, ensure, memory};
+use crate::series::Criteria;
 
 /// A fitted curve or surface. Below, n counts the rows of positive weight and RSS = Σw(y − ŷ)².
 pub trait Smoother {
@@ -67,19 +67,29 @@ pub trait Smoother {
 
     /// −2 log L + 2K.
     fn aic(&self) -> Result<f64> {
-        Ok(2.0 * (self.parameters()? - self.log_likelihood()?))
+        Ok(criteria(self)?.aic)
     }
 
     /// AIC + 2K(K + 1)/(n − K − 1): infinite if n ≤ K + 1.
     fn aicc(&self) -> Result<f64> {
-        let (n, k) = (self.training().count as f64, self.parameters()?);
-        Ok(if n > k + 1.0 { self.aic()? + 2.0 * k * (k + 1.0) / (n - k - 1.0) } else { f64::INFINITY })
+        Ok(criteria(self)?.aicc)
     }
 
     /// −2 log L + K ln n.
     fn bic(&self) -> Result<f64> {
-        Ok(self.parameters()? * (self.training().count as f64).ln() - 2.0 * self.log_likelihood()?)
+        Ok(criteria(self)?.bic)
     }
+}
+
+fn criteria(model: &(impl Smoother + ?Sized)) -> Result<Criteria> {
+    Ok(Criteria::new(model.log_likelihood()?, model.parameters()?, model.training().count))
+}
+
+/// The log likelihood of residuals that, multiplied by `factor`, have the weighted sum of squares `rss`.
+pub(super) fn log_likelihood_of(training: &Training, rss: f64, factor: f64) -> f64 {
+    let mut log_weights = Compensated::default();
+    training.active_weights().unwrap_or_default().iter().for_each(|weight| log_weights += weight.ln());
+    Criteria::of_least_squares(rss, factor, 0.0, training.count).log_likelihood + log_weights.value() / 2.0
 }
 
 /// The RSS of a model in standard units, computed once.
@@ -96,12 +106,7 @@ pub(super) fn residual_deviation(model: &(impl Smoother + ?Sized)) -> Result<f64
 
 /// The usual [`Smoother::log_likelihood`].
 pub(super) fn gaussian_log_likelihood(model: &(impl Smoother + ?Sized)) -> Result<f64> {
-    let training = model.training();
-    let n = training.count as f64;
-    let mut log_weights = Compensated::default();
-    training.active_weights().unwrap_or_default().iter().for_each(|weight| log_weights += weight.ln());
-    let log_variance = (TAU * standard_rss(model)? / n).ln() - 2.0 * training.units.factor.ln();
-    Ok((log_weights.value() - n * (log_variance + 1.0)) / 2.0)
+    Ok(log_likelihood_of(model.training(), standard_rss(model)?, model.training().units.factor))
 }
 
 /// A smoother with pointwise bands. They take the smoothing as known, and ignore bias.

@@ -11,6 +11,7 @@ use crate::runtime::{Columns, Lazy, Result, Table, check, ensure, invalid, memor
 
 /// A residual sum of squares under this share of the total is rounding, and counts as 0.
 pub(crate) const NEGLIGIBLE_RSS: f64 = 1e-24;
+const LEAST_FACTOR: f64 = 1e-305;
 
 /// The *standard units* of y, in which it is centred and its squares neither overflow nor vanish.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -33,6 +34,11 @@ impl Units {
     /// A square in standard units as a square of y.
     pub(crate) fn restore_square(self, square: f64) -> f64 {
         square / self.factor / self.factor
+    }
+
+    /// A derivative of this `order` by x·`scale`, in standard units, as one of y by x.
+    pub(crate) fn restore_derivative(self, value: f64, scale: f64, order: usize) -> f64 {
+        (1..order).fold(value * (scale / self.factor), |value, _| value * scale)
     }
 
     /// A value of y in standard units. A constant y gives exact zeros.
@@ -73,6 +79,7 @@ impl Training {
         check::min_length("x", y.len(), least.max(1))?;
         let count = weights.map_or(Ok(y.len()), |weights| count_positive(weights, y.len(), least.max(1)))?;
         let (units, total) = centre_and_total(&kept(y, weights), weights.map(|w| kept(w, weights)).as_deref());
+        ensure!(units.factor > LEAST_FACTOR, "y is so large that its residuals could overflow float64: rescale it");
         let weights = weights.map(memory::copy).transpose()?;
         Ok(Self { columns, y: memory::copy(y)?, weights, units, count, total, rss: Lazy::default() })
     }

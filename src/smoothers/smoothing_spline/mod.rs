@@ -176,10 +176,14 @@ impl SmoothingSplineModel {
         Ok(if rss == 0.0 { 0.0 } else { self.training.units.restore_square(rss / n / (1.0 - self.edf()? / n).powi(2)) })
     }
 
-    /// The mean weighted square of the errors when each row is left out of its own fit.
+    /// The mean weighted square of the errors when each row is left out of its own fit. It is infinite if a
+    /// leverage is 1.
     pub fn loocv(&self) -> Result<f64> {
         if standard_rss(self)? == 0.0 {
             return Ok(0.0);
+        }
+        if self.leverage()?.iter().any(|&leverage| leverage > 1.0 - 1e-13) {
+            return Ok(f64::INFINITY);
         }
         let rows = self.residuals()?.into_iter().zip(self.leverage()?).zip(&self.training.y);
         let left_out = memory::collect(rows.map(|((residual, leverage), y)| y - residual / (1.0 - leverage)))?;

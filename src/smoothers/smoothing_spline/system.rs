@@ -7,6 +7,7 @@ use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, ensure, memory, progress};
 use crate::smoothers::spline::band::{Row, Window, solve};
 use crate::smoothers::spline::basis::Basis;
+use crate::smoothers::spline::cubic::Knots;
 use crate::smoothers::spline::curve::{Curve, Layout};
 use crate::smoothers::spline::lanes::Number;
 use crate::smoothers::spline::reduction::Reduction;
@@ -35,8 +36,8 @@ impl System {
         let site = |knot: usize| (knot as u64 * last as u64 / (count as u64 - 1)) as usize;
         let chosen =
             (count <= last).then(|| memory::collect((0..count).map(|knot| sites.x[site(knot)]))).transpose()?;
-        let knots = Knots::new(chosen.as_ref().unwrap_or(&sites.x));
-        let basis = Basis::new(&knots.at[1..count - 1], (sites.x[0], sites.x[last]), 3);
+        let at = chosen.as_ref().unwrap_or(&sites.x);
+        let (knots, basis) = (Knots::new(at), Basis::cubic(at));
         let (data, rss) = match chosen {
             Some(_) => Reduction::<4>::new(&basis, sites.points())?.band(&basis, &[])?,
             None => {
@@ -99,54 +100,3 @@ fn inner_trace(equations: &[Equation]) -> f64 {
     equations.iter().enumerate().map(trace_of).sum()
 }
 
-/// Distinct knots, measured so that their range is 1. Three cubic B-splines are not zero at each.
-struct Knots<'a> {
-    at: &'a [f64],
-    inverse_range: f64,
-}
-
-impl<'a> Knots<'a> {
-    fn new(at: &'a [f64]) -> Self {
-        Self { at, inverse_range: (at[at.len() - 1] - at[0]).recip() }
-    }
-
-    /// The distance from `before` knots below knot j to `after` knots above it. The ends repeat.
-    #[inline(always)]
-    fn gap(&self, j: usize, before: usize, after: usize) -> f64 {
-        (self.at[(j + after).min(self.at.len() - 1)] - self.at[j.saturating_sub(before)]) * self.inverse_range
-    }
-
-    /// A sixth of the second derivatives of the outer two B-splines at knot j.
-    #[inline(always)]
-    fn bends(&self, j: usize) -> (f64, f64) {
-        let near = self.gap(j, 1, 1);
-        ((near * self.gap(j, 2, 1)).recip(), (near * self.gap(j, 1, 2)).recip())
-    }
-
-    #[inline(always)]
-    fn values(&self, j: usize) -> [f64; 4] {
-        let bends = self.bends(j);
-        let (first, last) = (bends.0 * self.gap(j, 0, 1).powi(2), bends.1 * self.gap(j, 1, 0).powi(2));
-        [first, 1.0 - first - last, last, 0.0]
-    }
-
-    /// ∫g″² as one equation a knot. g″ is linear between knots, so the integral is a tridiagonal form in its values
-    /// there, and the equations are the rows of that form's triangular factor. Two coefficients are then left free
-    /// whatever the rounding, and no λ is too large.
-    fn penalty(&self) -> Result<Vec<Equation>> {
-        let count = self.at.len();
-        let mut equations = memory::with_capacity(count + 2)?;
-        let (mut here, mut eliminated) = (self.bends(0), 0.0);
-        for j in 0..count {
-            let next = self.bends((j + 1).min(count - 1));
-            let (pivot, coupling) = (self.gap(j, 1, 1) / 3.0 - eliminated, self.gap(j, 0, 1) / 6.0);
-            let share = coupling / pivot;
-            let (first, last) = (share * next.0, share * next.1);
-            let values = [here.0, first - (here.0 + here.1), here.1 - (first + last), last];
-            equations.push(Row { weight: 36.0 * pivot, values, y: 0.0 });
-            (here, eliminated) = (next, share * coupling);
-        }
-        equations.extend([Row::EMPTY; 2]);
-        Ok(equations)
-    }
-}

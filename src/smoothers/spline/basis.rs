@@ -40,6 +40,12 @@ impl Basis {
         Self { degree, scale: unit_factor(high - low), knots, firsts }
     }
 
+    /// The cubic B-splines on distinct knots, of which the outer two are the bounds.
+    pub(crate) fn cubic(knots: &[f64]) -> Self {
+        let last = knots.len() - 1;
+        Self::new(&knots[1..last], (knots[0], knots[last]), 3)
+    }
+
     /// The number of B-splines.
     pub(crate) fn len(&self) -> usize {
         self.knots.len() - self.degree - 1

@@ -22,6 +22,37 @@ pub(crate) struct Layout {
     pub(crate) halves: bool,
 }
 
+impl Layout {
+    /// Visits the pieces in order. Each comes with its start (but for the first), its span, its origin, and the
+    /// [`Basis::taylor`] coefficients there.
+    pub(crate) fn for_each_piece<const W: usize>(
+        self,
+        basis: &Basis,
+        mut visit: impl FnMut(Option<f64>, usize, f64, [[f64; W]; W]),
+    ) {
+        let straight = |span: usize, origin: f64| {
+            let mut taylor = basis.taylor::<W>(span, origin);
+            taylor[2..].fill([0.0; W]);
+            taylor
+        };
+        let last = basis.spans() - 1;
+        let (low, high) = (basis.ends(0).0, basis.ends(last).1);
+        if self.straight_ends {
+            visit(None, 0, low, straight(0, low));
+        }
+        for span in 0..=last {
+            let (left, right) = basis.ends(span);
+            visit((span > 0 || self.straight_ends).then_some(left), span, left, basis.taylor(span, left));
+            if self.halves {
+                visit(Some(left.midpoint(right).max(left.next_up())), span, right, basis.taylor(span, right));
+            }
+        }
+        if self.straight_ends {
+            visit(Some(high.next_up()), last, high, straight(last, high));
+        }
+    }
+}
+
 /// A piecewise polynomial.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Curve {
@@ -50,32 +81,15 @@ impl Curve {
         units: Units,
         coefficients: &dyn Fn(usize) -> &'a [f64],
     ) -> Result<Self> {
-        let (terms, last) = (basis.degree + 1, basis.spans() - 1);
-        let most = basis.spans() * (1 + usize::from(layout.halves)) + 2;
+        let (terms, most) = (basis.degree + 1, basis.spans() * (1 + usize::from(layout.halves)) + 2);
         let (mut cuts, mut pieces) = (memory::with_capacity(most + 3)?, memory::with_capacity(most * (terms + 1))?);
-        let mut add = |start: Option<f64>, span: usize, origin: f64, kept: usize| {
+        layout.for_each_piece::<W>(basis, |start, span, origin, taylor| {
             let local = &coefficients(span)[..W];
-            let taylor = basis.taylor::<W>(span, origin);
-            let mut piece = taylor.map(|row| row.iter().zip(local).map(|(value, weight)| value * weight).sum::<f64>());
-            piece[kept..].fill(0.0);
+            let piece = taylor.map(|row| row.iter().zip(local).map(|(value, weight)| value * weight).sum::<f64>());
             cuts.extend(start);
             pieces.push(origin);
             pieces.extend_from_slice(&piece[..terms]);
-        };
-        if layout.straight_ends {
-            add(None, 0, basis.ends(0).0, 2);
-        }
-        for span in 0..=last {
-            let (left, right) = basis.ends(span);
-            add((span > 0 || layout.straight_ends).then_some(left), span, left, W);
-            if layout.halves {
-                add(Some(left.midpoint(right).max(left.next_up())), span, right, W);
-            }
-        }
-        if layout.straight_ends {
-            let high = basis.ends(last).1;
-            add(Some(high.next_up()), last, high, 2);
-        }
+        });
         Ok(Self { locator: cuts.into(), pieces, terms, scale: basis.scale, units })
     }
 
@@ -94,7 +108,7 @@ impl Curve {
             let (t, coefficients) = self.piece(x, self.terms);
             let terms = coefficients.iter().rev().zip(factors.iter().rev());
             let value = terms.fold(0.0, |value, (coefficient, factor)| value * t + coefficient * factor);
-            (0..order.min(self.terms)).fold(value / self.units.factor, |value, _| value * self.scale)
+            self.units.restore_derivative(value, self.scale, order.min(self.terms))
         };
         map_rows(x, 8, &|x, values| values.iter_mut().zip(x).for_each(|(value, &x)| *value = derivative(x)))
     }

@@ -2,6 +2,7 @@
 
 pub(super) mod band;
 pub(super) mod basis;
+pub(super) mod cubic;
 pub(super) mod curve;
 pub(super) mod lanes;
 pub(super) mod locator;

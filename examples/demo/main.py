@@ -8,6 +8,7 @@ import matplotlib
 # Each part is a module in parts/ with a `run(folder)`; its docstring is its heading.
 PARTS = [
     "moments",
+    "smoothers",
     "regression",
     "derivatives",
     "dependence",

@@ -140,7 +140,8 @@ pub(super) mod smoothers {
         options: Options,
     ) -> Reply<'py> {
         let (knots, weights) = (cuts(places.as_deref(), &options, "knots")?, weights.as_deref());
-        let options = options!(options => SplineOptions { knots: knots, degree, continuity, natural, weights: weights });
+        let options =
+            options!(options => SplineOptions { knots: knots, degree, continuity, natural, weights: weights });
         call(py, "regression_spline", || family::regression_spline(&x, &y, &options))
     }
 

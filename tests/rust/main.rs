@@ -10,6 +10,7 @@ mod forecast;
 mod moments;
 mod regression;
 mod series;
+mod smoothers;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -166,7 +166,8 @@ impl Design<'_> {
     #[inline(always)]
     fn visit(&self, rows: Range<usize>, mut work: impl FnMut(&Block)) -> Result<()> {
         let count = self.terms.len();
-        let mut block = Block { rows: 0..0, firsts: vec![[0; BLOCK]; count], values: vec![[[0.0; WIDTH]; BLOCK]; count] };
+        let mut block =
+            Block { rows: 0..0, firsts: vec![[0; BLOCK]; count], values: vec![[[0.0; WIDTH]; BLOCK]; count] };
         vectorized(
             #[inline(always)]
             || {

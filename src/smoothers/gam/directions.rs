@@ -164,7 +164,8 @@ fn natural_splines(term: &Term) -> Result<Vec<Vec<f64>>> {
         let mut spline: Vec<f64> = (0..count).map(|other| f64::from(other == j)).collect();
         spline[0] = -spline[2] * low[2] / low[0];
         spline[count - 1] = -spline[count - 3] * high[1] / high[3];
-        let bends: Vec<f64> = (0..=last).map(|k| penalty[k].weight.sqrt() * dot(&penalty[k].values, &spline[k..])).collect();
+        let bends: Vec<f64> =
+            (0..=last).map(|k| penalty[k].weight.sqrt() * dot(&penalty[k].values, &spline[k..])).collect();
         splines.push([spline, bends].concat());
     }
     Ok(splines)

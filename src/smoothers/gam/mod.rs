@@ -107,7 +107,8 @@ fn terms(x: Table, training: &Training, columns: &[&[f64]], options: &GamOptions
     if let Some(column) = options.linear.iter().copied().chain(categorical).find(|&column| column >= count) {
         return Err(invalid!("column {column} is marked linear or categorical, but x has only {count}"));
     }
-    let too_many = || invalid!("the model needs over {MAX_FEATURES} coefficients: drop columns or levels, or lower basis_size");
+    let too_many =
+        || invalid!("the model needs over {MAX_FEATURES} coefficients: drop columns or levels, or lower basis_size");
     // Each column gives its term, or the distinct values that its smooth needs.
     let plans = parallel::map(count, 5 * training.count, |j| {
         let (range, is_linear) = (training.range(x, j)?, options.linear.contains(&j));

@@ -42,7 +42,8 @@ impl Estimate {
         let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
         let constant: f64 = (0..y.len()).map(|row| weight(row) * family.deviance_constant(y[row])).sum();
         let null_deviance = (fit.null_deviance + constant).max(0.0);
-        let deviance = Some(fit.deviance + constant).filter(|&left| left > NEGLIGIBLE_RSS * null_deviance).unwrap_or(0.0);
+        let deviance =
+            Some(fit.deviance + constant).filter(|&left| left > NEGLIGIBLE_RSS * null_deviance).unwrap_or(0.0);
         // Either only the ridge holds a coefficient back, or the deviance is less than one wrong class would cost.
         let unbounded = (0..directions.len()).any(|j| solution.penalties[j] == 0.0 && variance(j) * fit.ridge > 1e-4);
         let is_clear = |row: usize| deviance < weight(row) * 4.0_f64.ln() && (y[row] == 0.0 || y[row] == 1.0);
@@ -189,7 +190,14 @@ impl GamModel {
     }
 
     /// The band of the linear predictor on the scale of y, with its se by the delta method.
-    fn mapped_band(&self, x: &Columns, offset: Option<&[f64]>, noise: f64, critical: f64, level: f64) -> Result<Interval> {
+    fn mapped_band(
+        &self,
+        x: &Columns,
+        offset: Option<&[f64]>,
+        noise: f64,
+        critical: f64,
+        level: f64,
+    ) -> Result<Interval> {
         let link = self.linear_predictor(x, offset)?;
         let mut band = band(link, self.on_rows(x, |design| self.errors(design, true))?, noise, critical, level)?;
         [&mut band.mean, &mut band.lower, &mut band.upper].into_iter().for_each(|values| self.family.invert(values));

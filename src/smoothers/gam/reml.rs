@@ -109,7 +109,8 @@ impl Reml {
             column.copy_from_slice(&model.gram[j * size + j..(j + 1) * size]);
             column[0] += penalties[j] + JITTER * (model.gram[0] + column[0]);
         })?;
-        let factor = factor.ok_or_else(|| invalid!("the terms are too nearly collinear: drop one, or lower basis_size"))?;
+        let factor =
+            factor.ok_or_else(|| invalid!("the terms are too nearly collinear: drop one, or lower basis_size"))?;
         let pull: Vec<f64> = (0..size).map(|j| model.score[j] - penalties[j] * model.origin[j]).collect();
         let mut step = pull.clone();
         solve(&factor, &mut step)?;

@@ -99,4 +99,3 @@ fn inner_trace(equations: &[Equation]) -> f64 {
     };
     equations.iter().enumerate().map(trace_of).sum()
 }
-

@@ -53,9 +53,9 @@ fn fill<const W: usize>(basis: &Basis, x: &[f64], order: usize, cells: &mut [f64
     parallel::for_each(x.chunks(BLOCK).zip(cells.chunks_mut(BLOCK * width)), BLOCK * (W * W + width), |(x, rows)| {
         for (&x, row) in x.iter().zip(rows.chunks_exact_mut(width)) {
             let span = locator.locate(x);
-            let values = basis.values::<W>(span, x, order);
+            let values = if order == 0 { basis.values::<W>(span, x) } else { basis.taylor(span, x)[order] };
             for (cell, value) in row[basis.first(span)..].iter_mut().zip(values) {
-                *cell = (0..order).fold(value, |value, _| value * basis.scale);
+                *cell = (1..=order).fold(value, |value, power| value * power as f64 * basis.scale);
             }
         }
         Ok(())

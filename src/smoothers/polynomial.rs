@@ -89,8 +89,9 @@ impl Newton {
                     #[inline(always)]
                     || products.iter_mut().zip(x).for_each(|(p, x)| *p = *p * shrink * ((x - node) * scale).abs()),
                 );
-                if largest_of(products) > largest {
-                    (largest, block) = (largest_of(products), index);
+                let here = largest_of(products);
+                if here > largest {
+                    (largest, block) = (here, index);
                 }
             }
             if !largest.is_normal() {
@@ -122,10 +123,11 @@ impl Newton {
         let scale = self.scale;
         vectorized(
             #[inline(always)]
-            || {
+            move || {
                 for (value, &x) in values.iter_mut().zip(x) {
                     // At a far node the later terms may overflow, and still count for nothing.
-                    *value = if x == node { term } else { *value * ((x - node) * scale * stretch) + term };
+                    let product = *value * ((x - node) * scale * stretch);
+                    *value = if x == node { 0.0 } else { product } + term;
                 }
             },
         );

@@ -133,7 +133,7 @@ fn constraints<const W: usize>(basis: &Basis, data: &Reduction<W>, natural: bool
     let weight = CONSTRAINT_WEIGHT * data.spans.iter().flatten().map(|row| row.weight).sum::<f64>();
     let last = basis.spans() - 1;
     let straight = |(span, bound): (usize, f64)| {
-        let bends = basis.values::<W>(span, bound, 2);
+        let bends = basis.taylor::<W>(span, bound)[2];
         let size: f64 = bends.iter().map(|bend| bend.abs()).sum();
         (span, Row { weight, values: bends.map(|bend| bend / size), y: 0.0 })
     };

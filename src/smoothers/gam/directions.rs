@@ -158,7 +158,7 @@ fn natural_splines(term: &Term) -> Result<Vec<Vec<f64>>> {
     let knot = |j: usize| (knots[j.saturating_sub(2).min(last)] - knots[last / 2]) * basis.scale;
     let straight = |weight: &dyn Fn(usize) -> f64| (0..count).map(weight).chain(knots.iter().map(|_| 0.0)).collect();
     let mut splines = vec![straight(&|_| 1.0), straight(&|j| knot(j) + knot(j + 1) + knot(j + 2))];
-    let (low, high) = (basis.values::<WIDTH>(0, knots[0], 2), basis.values::<WIDTH>(last - 1, knots[last], 2));
+    let (low, high) = (basis.taylor::<WIDTH>(0, knots[0])[2], basis.taylor::<WIDTH>(last - 1, knots[last])[2]);
     for j in 2..count - 2 {
         // The outermost B-splines cancel the second derivative at the bounds.
         let mut spline: Vec<f64> = (0..count).map(|other| f64::from(other == j)).collect();

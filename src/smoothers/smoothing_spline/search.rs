@@ -108,7 +108,7 @@ impl<'a> Search<'a> {
         let locator = basis.locator();
         memory::collect(sites.of(&sorted.values)?.into_iter().zip(sorted.order).map(|(site, row)| {
             let (span, y) = (locator.locate(site), training.units.standardize(rows.y[row as usize]));
-            (span, Row { weight: rows.weight(row as usize), values: basis.values(span, site, 0), y })
+            (span, Row { weight: rows.weight(row as usize), values: basis.values(span, site), y })
         }))
     }
 }

@@ -71,49 +71,52 @@ impl Basis {
         (1..self.spans()).map(|span| self.ends(span).0).collect::<Vec<_>>().into()
     }
 
-    /// The derivatives of this `order` at `x` of the B-splines of a span, then zeros.
+    /// The B-splines of a span at `x`, then zeros.
     #[inline(always)]
-    pub(crate) fn values<const W: usize>(&self, span: usize, x: f64, order: usize) -> [f64; W] {
-        let knots = &self.knots[self.first(span) + 1..];
-        if self.degree == W - 1 {
-            recurrence(&knots[..2 * (W - 1)], W - 1, x, order, self.scale)
-        } else {
-            recurrence(&knots[..2 * self.degree], self.degree, x, order, self.scale)
-        }
+    pub(crate) fn values<const W: usize>(&self, span: usize, x: f64) -> [f64; W] {
+        self.expand::<W, 1>(span, x)[0]
     }
 
     /// Row k holds the coefficients of ((x − `origin`)·scale)ᵏ in the B-splines of a span.
     #[inline(always)]
     pub(crate) fn taylor<const W: usize>(&self, span: usize, origin: f64) -> [[f64; W]; W] {
-        let mut rows = [[0.0; W]; W];
-        let mut inverse_factorial = 1.0;
-        for (order, row) in rows.iter_mut().enumerate() {
-            *row = self.values(span, origin, order);
-            row.iter_mut().for_each(|value| *value *= inverse_factorial);
-            inverse_factorial /= (order + 1) as f64;
+        self.expand(span, origin)
+    }
+
+    #[inline(always)]
+    fn expand<const W: usize, const POWERS: usize>(&self, span: usize, origin: f64) -> [[f64; W]; POWERS] {
+        let knots = &self.knots[self.first(span) + 1..];
+        // A degree that is known to the compiler unrolls the recurrence.
+        if self.degree == W - 1 {
+            recurrence(&knots[..2 * (W - 1)], W - 1, origin, self.scale)
+        } else {
+            recurrence(&knots[..2 * self.degree], self.degree, origin, self.scale)
         }
-        rows
     }
 }
 
-/// Raises the degree a level at a time. The last `order` levels differentiate instead of blending.
+/// Raises the degree a level at a time, on the leading terms of the polynomials about `origin`.
 #[inline(always)]
-fn recurrence<const W: usize>(knots: &[f64], degree: usize, x: f64, order: usize, scale: f64) -> [f64; W] {
-    let mut values = [0.0; W];
-    values[0] = f64::from(order <= degree);
-    for level in 1..=degree.min(W - 1) {
-        let mut carried = 0.0;
+fn recurrence<const W: usize, const POWERS: usize>(
+    knots: &[f64],
+    degree: usize,
+    origin: f64,
+    scale: f64,
+) -> [[f64; W]; POWERS] {
+    let mut rows = [[0.0; W]; POWERS];
+    rows[0][0] = 1.0;
+    for level in 1..W.min(degree + 1) {
+        let mut carried = [0.0; POWERS];
         for at in 0..level {
             let (left, right) = (knots[degree + at - level], knots[degree + at]);
-            let share = values[at] * ((right - left) * scale).recip();
-            let (stays, moves) = match level + order <= degree {
-                true => ((right - x) * scale, (x - left) * scale),
-                false => (-(level as f64), level as f64),
-            };
-            values[at] = carried + stays * share;
-            carried = moves * share;
+            let inverse = ((right - left) * scale).recip();
+            let (stays, moves, mut lower) = ((right - origin) * scale, (origin - left) * scale, 0.0);
+            for (row, carried) in rows.iter_mut().zip(&mut carried) {
+                let share = row[at] * inverse;
+                (row[at], *carried, lower) = (*carried + (stays * share - lower), moves * share + lower, share);
+            }
         }
-        values[level] = carried;
+        rows.iter_mut().zip(carried).for_each(|(row, carried)| row[level] = carried);
     }
-    values
+    rows
 }

@@ -76,7 +76,7 @@ impl<const W: usize> Reduction<W> {
             }
             let span = locator.locate(x);
             if let Some(window) = &mut windows[span] {
-                reduction.rss += window.absorb(Row { weight: points.weight(row), values: basis.values(span, x, 0), y });
+                reduction.rss += window.absorb(Row { weight: points.weight(row), values: basis.values(span, x), y });
             }
         }
         for (rows, window) in reduction.spans.iter_mut().zip(windows) {

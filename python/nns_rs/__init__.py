@@ -136,6 +136,8 @@ from nns_rs._series.entropy import kl_divergence as kl_divergence
 from nns_rs._series.forecast import Forecast as Forecast
 from nns_rs._smoothers.density import Density as Density
 from nns_rs._smoothers.density import kernel_density as kernel_density
+from nns_rs._smoothers.gam import GamModel as GamModel
+from nns_rs._smoothers.gam import gam as gam
 from nns_rs._smoothers.gaussian_process import GpModel as GpModel
 from nns_rs._smoothers.gaussian_process import gaussian_process as gaussian_process
 from nns_rs._smoothers.kernel import KernelModel as KernelModel
@@ -171,3 +173,5 @@ from nns_rs._smoothers.smoothing_spline import SmoothingSplineModel as Smoothing
 from nns_rs._smoothers.smoothing_spline import smoothing_spline as smoothing_spline
 from nns_rs._smoothers.steps import StepModel as StepModel
 from nns_rs._smoothers.steps import step_regression as step_regression
+from nns_rs._smoothers.tree import TreeModel as TreeModel
+from nns_rs._smoothers.tree import regression_tree as regression_tree

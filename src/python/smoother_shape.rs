@@ -1,7 +1,5 @@
 //! The fields and methods that the handles of all smoothers share.
 
-#![allow(unused_macros, unused_imports)] // FOUNDATION
-
 /// Declares the handle of a [`Smoother`](crate::smoothers::Smoother), with these fields beyond the shared ones:
 /// `smoother!(StepHandle(StepModel) in "nns_rs._core.smoothers" { cuts, levels })`.
 macro_rules! smoother {

@@ -34,7 +34,6 @@ pub use polynomial::{PolynomialModel, PolynomialOptions, polynomial_regression};
 pub use regression_spline::{SplineModel, SplineOptions, regression_spline};
 pub use steps::{Cuts, Placement, StepModel, StepOptions, step_regression};
 
-#[allow(unused_imports)] // FOUNDATION
 pub(crate) use {smoothing_spline::smooth_curve, spline::curve::Curve};
 
 pub use smoothing_spline::{

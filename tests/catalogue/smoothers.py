@@ -33,7 +33,14 @@ CASES = [
     model(nns.smoothing_spline, lambda d: call(d.x, d.y, spar=0.8, knots="all"), "all knots"),
     model(nns.smoothing_spline, lambda d: call(d.x, d.y, df=5.0), "df"),
     model(nns.gam, lambda d: call(d.table(3), d.y), takes_text=True),
-    model(nns.gam, lambda d: call(d.table(2), d.y, linear=[1], weights=weights(d), offset=d.sample(7)), "offset", takes_text=True),
-    model(nns.gam, lambda d: call(d.table(2), d.labels(2), family="binomial"), "binomial", usual=20_000, takes_text=True),
+    model(
+        nns.gam,
+        lambda d: call(d.table(2), d.y, linear=[1], weights=weights(d), offset=d.sample(7)),
+        "offset",
+        takes_text=True,
+    ),
+    model(
+        nns.gam, lambda d: call(d.table(2), d.labels(2), family="binomial"), "binomial", usual=20_000, takes_text=True
+    ),
     model(nns.gam, lambda d: call(d.table(2), d.labels(9), family="poisson"), "poisson", usual=20_000, takes_text=True),
 ]

@@ -86,7 +86,9 @@ def test_searches_take_the_least_criterion(layout):
 def test_fixed_placements(placement):
     x, y, _ = sample(200)
     models = [nns.step_regression(x, y, cuts=count, placement=placement) for count in range(21)]
-    assert_allclose(models[3].cuts, np.quantile(x if placement == "quantile" else [x.min(), x.max()], [0.25, 0.5, 0.75]))
+    assert_allclose(
+        models[3].cuts, np.quantile(x if placement == "quantile" else [x.min(), x.max()], [0.25, 0.5, 0.75])
+    )
     assert nns.step_regression(x, y, placement=placement).bic == min(model.bic for model in models)
 
 

@@ -20,7 +20,13 @@ def noisy_sine(n):
 def smoothing_spline(name, n, goal, in_r="", **options):
     x, y = noisy_sine(n)
     # R's penalty is right to three digits.
-    peer = RPeer("R `smooth.spline`", f"predict(smooth.spline(x, y{in_r}, keep.data = FALSE), x)$y", dict(x=x, y=y), goal=goal, check=close(0, 5e-3))
+    peer = RPeer(
+        "R `smooth.spline`",
+        f"predict(smooth.spline(x, y{in_r}, keep.data = FALSE), x)$y",
+        dict(x=x, y=y),
+        goal=goal,
+        check=close(0, 5e-3),
+    )
     return Race(f"`smoothing_spline` {name}, {n:,} rows", lambda: nns.smoothing_spline(x, y, **options).fitted, [peer])
 
 

@@ -57,7 +57,9 @@ class GamModel(BandedSmoother):
         rows = self._rows(x)
         return self._handle.predict_with_offset(rows, _offsets(offset, x, len(rows.values)))
 
-    def confidence_interval(self, x: Data | float, *, level: float = 0.95, offset: Data | float | None = None) -> Interval:
+    def confidence_interval(
+        self, x: Data | float, *, level: float = 0.95, offset: Data | float | None = None
+    ) -> Interval:
         """The band of the mean at each row of x."""
         return self._band(x, offset, dict(level=level, observation=False))
 
@@ -91,7 +93,9 @@ class GamModel(BandedSmoother):
         title = f"{self.term_kinds[position].capitalize()} term, edf {self.term_edf[position]:.1f}"
         ax = prepare_axes(ax, x=self._predictor_names()[position], y=f"effect on {scale}", title=title)
         values, levels = self._handle.training()[0][position], self._labels["levels"][position]
-        points = np.linspace(values.min(), values.max(), CURVE_POINTS) if levels is None else np.arange(float(len(levels)))
+        points = (
+            np.linspace(values.min(), values.max(), CURVE_POINTS) if levels is None else np.arange(float(len(levels)))
+        )
         band = Interval(**self._handle.effect(points, dict(column=position, level=0.95)))
         if levels is None:
             ax.plot(points, band.mean, color="C0")

@@ -33,7 +33,9 @@ class PolynomialModel(Curve):
         return make_frame({"coefficient": self.coefficients}).rename_axis("power")
 
 
-def polynomial_regression(x: Data, y: Data, *, degree: int | None = None, weights: Data | None = None) -> PolynomialModel:
+def polynomial_regression(
+    x: Data, y: Data, *, degree: int | None = None, weights: Data | None = None
+) -> PolynomialModel:
     """The polynomial in x that minimises Σw(y − ŷ)². The cost is O(n·degree²).
 
     It stays accurate on timestamps, and on x with outliers, since it is never evaluated through powers of x.
@@ -51,5 +53,7 @@ def polynomial_regression(x: Data, y: Data, *, degree: int | None = None, weight
         (2, array([102.]), array([20.]))
     """
     table, labels = numeric_predictors(x, y, weights)
-    handle = core.polynomial_regression(table, as_vector(y, "y"), optional_vector(weights, "weights"), dict(degree=degree))
+    handle = core.polynomial_regression(
+        table, as_vector(y, "y"), optional_vector(weights, "weights"), dict(degree=degree)
+    )
     return PolynomialModel(_handle=handle, _labels=labels)

@@ -57,7 +57,9 @@ def bspline_basis(
     if ends is not None and len(ends) != 2:
         raise ValueError(f"bounds must be two numbers, not {len(ends)}")
     pair = None if ends is None else (ends[0], ends[1])
-    return core.bspline_basis(as_vector(x, "x"), as_vector(knots, "knots"), pair, dict(degree=degree, derivative=derivative))
+    return core.bspline_basis(
+        as_vector(x, "x"), as_vector(knots, "knots"), pair, dict(degree=degree, derivative=derivative)
+    )
 
 
 def regression_spline(

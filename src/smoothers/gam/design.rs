@@ -190,7 +190,7 @@ impl Design<'_> {
     /// The results of `work` on a few parts of the rows: few, since each may hold a square matrix.
     fn in_parts<T: Send>(&self, rows: usize, work: impl Fn(Range<usize>) -> Result<T> + Sync) -> Result<Vec<T>> {
         let most = ((1 << 24) / self.size.pow(2)).clamp(2, 32);
-        let part = rows.div_ceil(most).max(self.size.pow(2) / 4).max(4 * BLOCK).next_multiple_of(BLOCK);
+        let part = rows.div_ceil(most).max(self.size.pow(2) / 2).max(4 * BLOCK).next_multiple_of(BLOCK);
         parallel::map_blocks(rows, part, part.min(rows) * (4 + self.terms.len()).pow(2), work)
     }
 

@@ -14,7 +14,12 @@ const RELIABLE_SHARE: f64 = 1e-6;
 /// The penalty on every coefficient, as a share of the total weight, that keeps separated classes finite.
 const RIDGE: f64 = 1e-13;
 const MOST_REWEIGHTINGS: usize = 200;
+const ROUGH_ROUNDS: usize = 5;
 const MOST_UPDATES: usize = 50;
+/// An update of ρ that promises to lower the criterion by less than this is the last.
+const LAST_GAIN: f64 = 1e-5;
+/// One that promises less than this is not made.
+const NO_GAIN: f64 = 1e-9;
 
 pub(super) struct Problem<'a> {
     pub(super) design: Design<'a>,
@@ -129,45 +134,69 @@ struct Point {
 }
 
 impl Search<'_> {
-    fn run(&self, mut model: Quadratic) -> Result<Point> {
-        const ROUGH_ROUNDS: usize = 5;
-        const LEAST_GAIN: f64 = 1e-9;
-        let (Problem { design, directions, response }, reml) = (self.problem, &self.reml);
-        // At first ρ follows the working model after each reweighting, which is cheap and comes near.
-        let mut rho = reml.start();
-        for _ in 0..ROUGH_ROUNDS {
-            let solution;
-            (rho, solution) = reml.minimize(&model, reml.revived(&rho), None)?;
-            let Some(next) = self.reweight(&model, &solution)?.filter(|_| solution.gain > 1.0) else { break };
-            model = next;
+    fn run(&self, model: Quadratic) -> Result<Point> {
+        let mut point = self.approach(model)?;
+        if point.rho.is_empty() {
+            return Ok(point);
         }
-        // Then the working model is tilted to have the exact gradient, and the exact criterion must accept each step.
-        let mut point = self.converge(model, rho)?;
-        'search: for update in 0..MOST_UPDATES * usize::from(!point.rho.is_empty()) {
-            let (coefficients, inverse) = (directions.expand(&point.model.origin)?, point.solution.inverse()?);
-            let tilt = design.log_determinant_gradient(*response, &coefficients, &directions.expand(&inverse)?)?;
-            let tilt = directions.reduce(&tilt)?;
-            let from = if update == 0 { reml.revived(&point.rho) } else { point.rho.clone() };
-            let (mut rho, solution) = reml.minimize(&point.model, from, Some(&tilt))?;
-            let current = reml.criterion(&point.model, &point.solution, &point.rho, Some(&tilt));
-            let promised = current - reml.criterion(&point.model, &solution, &rho, Some(&tilt));
-            for _ in 0..6 * usize::from(promised > LEAST_GAIN) {
-                let next = self.converge(point.model.clone(), rho)?;
-                let gain = current - reml.criterion(&next.model, &next.solution, &next.rho, Some(&tilt));
-                if gain > 0.0 {
-                    point = next;
-                    match promised < 1e-5 {
-                        true => break 'search,
-                        false => continue 'search,
-                    }
-                }
-                rho = next.rho.iter().zip(&point.rho).map(|(to, from)| to.midpoint(*from)).collect();
+        for update in 0..MOST_UPDATES {
+            let tilt = self.tilt(&point)?;
+            // The criterion can have several minima, so the first update looks afresh too.
+            let starts = [point.rho.clone(), self.reml.start()].into_iter().take(if update == 0 { 2 } else { 1 });
+            let mut proposals = Vec::new();
+            for start in starts {
+                let (rho, solution) = self.reml.minimize(&point.model, start, Some(&tilt))?;
+                proposals.push((self.reml.criterion(&point.model, &solution, &rho, Some(&tilt)), rho));
             }
-            if update > 0 || promised.abs() <= LEAST_GAIN {
+            let (promised, rho) = proposals.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start");
+            let gain = self.criterion(&point, &tilt) - promised;
+            if gain < NO_GAIN {
+                break;
+            }
+            let Some(next) = self.move_towards(&point, rho, &tilt)? else { break };
+            point = next;
+            if gain < LAST_GAIN {
                 break;
             }
         }
         Ok(point)
+    }
+
+    /// Lets ρ follow the working model after each reweighting, which is cheap and comes near.
+    fn approach(&self, mut model: Quadratic) -> Result<Point> {
+        let mut rho = self.reml.start();
+        for _ in 0..ROUGH_ROUNDS {
+            let solution;
+            (rho, solution) = self.reml.minimize(&model, self.reml.revived(&rho), None)?;
+            if solution.gain < 1.0 {
+                break;
+            }
+            model = self.reweight(&model, &solution)?.unwrap_or(model);
+        }
+        self.converge(model, rho)
+    }
+
+    /// The gradient of ln|H| in the coefficients. Tilted by it, the working model has the exact gradient in ρ.
+    fn tilt(&self, point: &Point) -> Result<Vec<f64>> {
+        let Problem { design, directions, response } = self.problem;
+        let (coefficients, inverse) = (directions.expand(&point.model.origin)?, point.solution.inverse()?);
+        directions.reduce(&design.log_determinant_gradient(*response, &coefficients, &directions.expand(&inverse)?)?)
+    }
+
+    fn criterion(&self, point: &Point, tilt: &[f64]) -> f64 {
+        self.reml.criterion(&point.model, &point.solution, &point.rho, Some(tilt))
+    }
+
+    /// The fit at `rho`, or part of the way there if that is what lowers the exact criterion.
+    fn move_towards(&self, point: &Point, mut rho: Vec<f64>, tilt: &[f64]) -> Result<Option<Point>> {
+        for _ in 0..6 {
+            let next = self.converge(point.model.clone(), rho)?;
+            if self.criterion(&next, tilt) < self.criterion(point, tilt) {
+                return Ok(Some(next));
+            }
+            rho = halfway(&point.rho, &next.rho);
+        }
+        Ok(None)
     }
 
     fn converge(&self, mut model: Quadratic, rho: Vec<f64>) -> Result<Point> {
@@ -196,10 +225,14 @@ impl Search<'_> {
             if penalized(&next) <= penalized(model) + rounding(model) {
                 return Ok(Some(next));
             }
-            target = next.origin.iter().zip(&model.origin).map(|(to, from)| to.midpoint(*from)).collect();
+            target = halfway(&model.origin, &next.origin);
         }
         Ok(None)
     }
+}
+
+fn halfway(from: &[f64], to: &[f64]) -> Vec<f64> {
+    from.iter().zip(to).map(|(from, to)| from.midpoint(*to)).collect()
 }
 
 /// A generous bound on the rounding of a deviance.

@@ -9,8 +9,10 @@ use crate::numeric::large_cholesky::LargeCholesky;
 use crate::numeric::sum::dot;
 use crate::runtime::{Result, invalid, memory};
 
-/// The longest Newton step in any ln λ.
-const LONGEST_STEP: f64 = 5.0;
+/// The longest Newton step in any ln λ. A longer one could pass over a minimum.
+const LONGEST_STEP: f64 = 2.0;
+/// The step of a smooth that is bound for a straight line, where Newton would creep on by 1 at a time.
+const STRIDE: f64 = 6.0;
 const MOST_STEPS: usize = 200;
 const MOST_HALVINGS: usize = 8;
 /// The search ends once no gradient of the criterion passes this.
@@ -80,12 +82,13 @@ impl Reml {
 
     /// The ρ of each smooth at which the direction this `share` of the way to its roughest is shrunk by `odds` to 1.
     fn where_shrunk(&self, share: f64, odds: f64) -> Vec<f64> {
-        let direction = |range: &Range<usize>| range.start + ((range.len() - 1) as f64 * share) as usize;
+        let direction = |range: &Range<usize>| range.start + ((range.len() - 1) as f64 * share).round() as usize;
         self.smooths.iter().map(|range| (odds / self.penalties[direction(range)]).ln()).collect()
     }
 
+    /// On the rough side of most minima, since a search that reaches a straight line seldom leaves it.
     pub(super) fn start(&self) -> Vec<f64> {
-        self.where_shrunk(0.3, 1.0)
+        self.where_shrunk(0.5, 1.0)
     }
 
     /// The ρ at which every smooth is a straight line, which is the largest tried.
@@ -212,12 +215,11 @@ fn floored(model: &Quadratic, solution: &Solution) -> f64 {
 fn newton_step(gradient: &[f64], hessian: &[f64], free: &[usize]) -> Result<Vec<f64>> {
     let count = gradient.len();
     let mut step = vec![0.0; count];
-    let diagonal = |j: usize| {
-        let (slope, curvature) = (gradient[j], hessian[j * count + j]);
-        // Towards a straight line the criterion decays like 1/λ, where Newton would creep on by 1 a step.
-        let decays = (-0.05..0.0).contains(&slope) && (curvature + slope).abs() < -0.1 * slope;
-        if decays { -slope / LONGEST_STEP } else { curvature.abs().max(slope.abs() / LONGEST_STEP) }
-    };
+    let curvature = |j: usize| hessian[j * count + j];
+    // Towards a straight line the criterion decays like 1/λ.
+    let decays = |j: usize| gradient[j] > -0.05 && (curvature(j) + gradient[j]).abs() < -0.1 * gradient[j];
+    let reach = |j: usize| if decays(j) { STRIDE } else { LONGEST_STEP };
+    let diagonal = |j: usize| (gradient[j].abs() / reach(j)).max(if decays(j) { 0.0 } else { curvature(j).abs() });
     for attempt in 0..40 {
         let damping = 2.0_f64.powi(attempt);
         let factor = LargeCholesky::new(free.len(), &|at, column| {
@@ -227,8 +229,8 @@ fn newton_step(gradient: &[f64], hessian: &[f64], free: &[usize]) -> Result<Vec<
         if let Some(factor) = factor {
             let mut descent: Vec<f64> = free.iter().map(|&j| -gradient[j]).collect();
             solve(&factor, &mut descent)?;
-            let longest = descent.iter().fold(LONGEST_STEP, |longest, step| longest.max(step.abs()));
-            free.iter().zip(descent).for_each(|(&j, descent)| step[j] = descent * LONGEST_STEP / longest);
+            let excess = free.iter().zip(&descent).map(|(&j, step)| step.abs() / reach(j)).fold(1.0, f64::max);
+            free.iter().zip(descent).for_each(|(&j, descent)| step[j] = descent / excess);
             break;
         }
     }

@@ -15,8 +15,8 @@ mod dependence;
 mod derivatives;
 mod dynamics;
 mod ensembles;
-mod forecast;
 mod local_smoothers;
+mod forecast;
 mod moments;
 mod regression;
 mod series;
@@ -55,7 +55,6 @@ mod _core {
     use super::dynamics::dynamics;
     #[pymodule_export]
     use super::ensembles::ensembles;
-    use super::forecast::forecast;
     #[pymodule_export]
     use super::local_smoothers::local_smoothers;
     #[pymodule_export]

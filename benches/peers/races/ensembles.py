@@ -29,14 +29,7 @@ def race(name, x, y, goal, *, ours=None, theirs=None, new_rows=NEW_ROWS):
     return Race(
         name,
         lambda: fit(x_old, y_old, **ours or {}).predict(x_new),
-        [
-            Peer(
-                "ovvo-nns",
-                lambda: getattr(reference, peer)(x_old, y_old, x_new, seed=1, **theirs or {})[key],
-                goal,
-                check,
-            )
-        ],
+        [Peer("ovvo-nns", lambda: getattr(reference, peer)(x_old, y_old, x_new, seed=1, **theirs or {})[key], goal, check)],
     )
 
 

@@ -17,6 +17,8 @@ PARTS = [
     "forecast",
     "breaks",
     "series",
+    "dynamics",
+    "surrogates",
 ]
 
 

@@ -10,6 +10,7 @@ PARTS = [
     "moments",
     "smoothers",
     "regression",
+    "ensembles",
     "derivatives",
     "dependence",
     "comparison",

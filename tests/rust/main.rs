@@ -8,6 +8,7 @@ mod dependence;
 mod derivatives;
 mod forecast;
 mod dynamics;
+mod ensembles;
 mod moments;
 mod surrogates;
 mod regression;

@@ -15,21 +15,27 @@ def race(name, x, y, goal, *, ours=None, theirs=None, new_rows=NEW_ROWS):
     order = np.arange(len(y)) if "horizon" in name else np.random.default_rng(1).permutation(len(y))
     old, new = order[:-new_rows], order[-new_rows:]
     fit, peer, key = (nns.boost, "nns_boost", "results") if "boost" in name else (nns.stack, "nns_stack", "stack")
+    # Its stack answers in codes from 1 and its boost in labels, so make the two the same.
+    y = y + 1
     x_old, y_old, x_new = x[old], y[old], x[new]
 
     def check(answer, expected):
         if y.dtype.kind == "i":
-            # It returns codes, numbered from 1.
-            codes = np.searchsorted(np.unique(y), y[new]) + 1
-            hits = max(np.mean(expected == codes), np.mean(expected == y[new]))
-            assert np.mean(answer == y[new]) >= hits - 0.05
+            assert np.mean(answer == y[new]) >= np.mean(expected == y[new]) - 0.05
         else:
             assert np.mean((answer - y[new]) ** 2) <= 1.1 * np.mean((expected - y[new]) ** 2)
 
     return Race(
         name,
         lambda: fit(x_old, y_old, **ours or {}).predict(x_new),
-        [Peer("ovvo-nns", lambda: getattr(reference, peer)(x_old, y_old, x_new, seed=1, **theirs or {})[key], goal, check)],
+        [
+            Peer(
+                "ovvo-nns",
+                lambda: getattr(reference, peer)(x_old, y_old, x_new, seed=1, **theirs or {})[key],
+                goal,
+                check,
+            )
+        ],
     )
 
 

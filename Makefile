@@ -56,6 +56,10 @@ crate:
 	cargo package --locked
 	! cargo tree --locked --edges normal | grep pyo3
 
+accuracy: .venv/group-bench build
+	$(BIN)/python benches/accuracy/ensembles.py
+	$(BIN)/python benches/accuracy/forecast.py
+
 build: .venv/group-demo
 	$(BIN)/maturin develop --locked --quiet --profile $(PROFILE)
 

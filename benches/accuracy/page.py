@@ -1,4 +1,4 @@
-"""Writes one section of docs/accuracy.md. Each other script in this folder measures one, and `make accuracy` runs them."""
+"""Writes a section of docs/accuracy.md. Each other script here measures one, and `make accuracy` runs them."""
 
 import re
 from collections.abc import Iterable

@@ -1,6 +1,7 @@
 """Which rows train and which validate, and that nothing leaks from the one to the other."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +43,16 @@ def test_holdouts_are_fresh_and_stratified():
 def test_a_horizon_trains_on_the_past_alone():
     found = [(a.tolist(), b.tolist()) for a, b in splits_of(np.arange(14), horizon=4)]
     assert found == [([*range(6)], [6, 7, 8, 9]), ([*range(10)], [10, 11, 12, 13])]
+
+
+@pytest.mark.parametrize("fit", [nns.stack, nns.boost])
+@pytest.mark.parametrize("dates", [pd.date_range, pd.period_range])
+def test_a_horizon_refuses_dates_out_of_order(surface, fit, dates):
+    x, y = surface(20, 2)
+    index = dates("2020-01-01", periods=10, freq="D").repeat(2)
+    assert fit(x, pd.Series(y, index), horizon=2).cv_loss == fit(x, y, horizon=2).cv_loss
+    with pytest.raises(ValueError, match="oldest date to the newest"):
+        fit(pd.DataFrame(x, index[::-1]), y, horizon=2)
 
 
 def test_a_splitter_serves(surface):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, Unpack
 
 from nns_rs._base.encoding import as_predictors, own_names
+from nns_rs._base.containers import index_of
 from nns_rs._base.inputs import check_aligned
 from nns_rs._base.types import Data, Seed
 from nns_rs._core import ensembles as core
@@ -75,7 +76,7 @@ def stack(
     keywords: dict[str, Any] = dict(members=members, reduce=reduce, keep=keep, neighbors=neighbors, order=order)
     keywords.update(metric=metric, encoding=encoding, folds=folds, holdout=holdout, horizon=horizon)
     keywords.update(balance=balance, cutoff=cutoff, seed=seed)
-    check_aligned(x=x, y=y)
+    _check_rows(x, y, horizon)
     (table, schema), response = as_predictors(x), as_response(y, task)
     handle = core.stack(table, response.values, as_callback(loss, response), as_options(keywords, schema, response))
     return Stack(**model_fields(handle, x, y, schema, response))
@@ -110,9 +111,18 @@ def boost(
     if unknown := options.keys() - BoostOptions.__optional_keys__:
         raise TypeError(f"boost() got an unexpected keyword argument {min(unknown)!r}")
     keywords = dict(stack.__kwdefaults__ or {}, trials=trials, quantile=quantile, epochs=epochs) | options
-    check_aligned(x=x, y=y)
+    _check_rows(x, y, keywords["horizon"])
     (table, schema), response = as_predictors(x), as_response(y, keywords["task"])
     loss = as_callback(keywords["loss"], response)
     found = core.boost(table, response.values, loss, as_options(keywords, schema, response))
     found["features"] = own_names(found["features"], schema)
     return Boost(**model_fields(found.pop("stack"), x, y, schema, response), **found)
+
+
+def _check_rows(x: Data, y: Data, horizon: int | None) -> None:
+    """Dates that run backwards would let the future train for the past. They may repeat, as in a panel."""
+    check_aligned(x=x, y=y)
+    for index in (index_of(x), index_of(y)) if horizon is not None else ():
+        is_dated = index is not None and index.inferred_type in ("datetime64", "datetime", "date", "period")
+        if is_dated and not index.is_monotonic_increasing:
+            raise ValueError("horizon needs the rows from the oldest date to the newest: sort them by their index")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Unpack
 
-from nns_rs._base.encoding import as_predictors, own_names
 from nns_rs._base.containers import index_of
+from nns_rs._base.encoding import as_predictors, own_names
 from nns_rs._base.inputs import check_aligned
 from nns_rs._base.types import Data, Seed
 from nns_rs._core import ensembles as core
@@ -110,7 +110,8 @@ def boost(
     """
     if unknown := options.keys() - BoostOptions.__optional_keys__:
         raise TypeError(f"boost() got an unexpected keyword argument {min(unknown)!r}")
-    keywords = dict(stack.__kwdefaults__ or {}, trials=trials, quantile=quantile, epochs=epochs) | options
+    keywords: dict[str, Any] = {**(stack.__kwdefaults__ or {}), **options}
+    keywords.update(trials=trials, quantile=quantile, epochs=epochs)
     _check_rows(x, y, keywords["horizon"])
     (table, schema), response = as_predictors(x), as_response(y, keywords["task"])
     loss = as_callback(keywords["loss"], response)

@@ -35,7 +35,7 @@ pub fn monte_carlo<'a>(x: impl Into<Table<'a>>, grid: &Grid, options: &MebootOpt
     options.check(Rho::Free)?;
     let points = ((upper - lower) / step + 1e-9 + 1.0) as usize;
     // An oversized request must be refused before the targets are written out.
-    drop(memory::with_capacity::<f64>(memory::elements::<f64>(&[points, options.count, x.values.len().max(1)])?)?);
+    memory::ensure_available::<f64>(&[points, options.count, x.values.len().max(1)])?;
     let mut targets = memory::with_capacity(points * options.count)?;
     for point in (0..points).rev() {
         let point = (((lower + point as f64 * step) * 1e12).round() / 1e12).min(upper);

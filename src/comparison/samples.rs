@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use ndarray::{ArrayView2, Axis, s};
+use ndarray::{ArrayView2, Axis, aview_mut1, s};
 
 use crate::numeric::sort::sort_in_parallel;
 use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel};
@@ -64,8 +64,7 @@ fn copy_columns(columns: ArrayView2<f64>, slots: &mut [Slot]) {
     const TILE_ROWS: usize = 128;
     for (tile, start) in columns.axis_chunks_iter(Axis(0), TILE_ROWS).zip((0..).step_by(TILE_ROWS)) {
         for (slot, column) in slots.iter_mut().zip(tile.columns()) {
-            let values = &mut slot.values[start..start + column.len()];
-            values.iter_mut().enumerate().for_each(|(row, value)| *value = column[row]);
+            aview_mut1(&mut slot.values[start..start + column.len()]).assign(&column);
         }
     }
 }

@@ -31,7 +31,7 @@ record!(Superiority { statistic, greater, tied, less, lower, upper, level, pvalu
 record!(Curves { targets, x, y });
 record!(EfficientSet { indices, mask });
 record!(DominanceClusters { clusters => Tuple, labels, linkage });
-handle!(DominanceHandle(Dominance) in "nns_rs._core.comparison" { direction, curves });
+handle!(DominanceHandle(Dominance) in "nns_rs._core.comparison" { direction, curves, fine_curves });
 
 /// A table stays as it lies, since the family copies and sorts its columns in one pass.
 fn samples(argument: &SamplesArg) -> Result<Samples<'_>> {

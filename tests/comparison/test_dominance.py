@@ -119,6 +119,12 @@ def test_curves():
     assert result.names == ("a", "b")
 
 
+def test_the_plot_shows_the_curves_between_the_values():
+    x, y = (line.get_ydata() for line in nns.dominance([0, 2], [0, 0, 2], cdf="continuous").plot().lines)
+    assert (x[1:-1] < y[1:-1]).all()
+    assert len(x) > 100
+
+
 @pytest.mark.parametrize("options", [dict(degree=0), dict(degree=4), dict(degree=2, cdf="continuous")], ids=str)
 def test_unknown_forms_are_refused(options):
     with pytest.raises(ValueError, match="degree"):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 
 import nns_rs as nns
+from support import assert_interruptible
 
 FORMS = [dict(degree=1), dict(degree=1, cdf="continuous"), dict(degree=2), dict(degree=3)]
 each_form = pytest.mark.parametrize("form", FORMS, ids=str)
@@ -135,3 +136,11 @@ def test_gaps_are_dropped_column_by_column(rng):
         nns.efficient_set(frame.assign(delisted=np.nan), nan_policy="omit")
     with pytest.raises(ValueError, match="at least 1 sample"):
         nns.efficient_set({})
+
+
+def test_ctrl_c(rng):
+    # Only their middle values differ, so no signature can tell these columns apart.
+    table = np.tile(np.arange(400.0)[:, None], 20_000)
+    table[140:160] += rng.uniform(0, 0.5, (20, 20_000))
+    table[140:160] -= table[140:160].mean(axis=0) - 149.5
+    assert_interruptible(lambda: nns.efficient_set(table))

@@ -12,7 +12,7 @@ def run(folder):
         efficient = nns.efficient_set(returns, degree=degree, nan_policy="omit")
         print(f"Undominated at degree {degree}: {', '.join(efficient.names)}")
     tiers = nns.dominance_clusters(returns, degree=2, nan_policy="omit")
-    best, worst = (returns.iloc[:, column] for column in (tiers.clusters[0][0], tiers.clusters[-1][-1]))
+    best, worst = returns["DELL"], returns["XRX"]
     chance = nns.superiority(best, worst, nan_policy="omit")
     print(f"A month of {best.name} beats a month of {worst.name} with chance {chance.statistic:.2f}")
     likeness = nns.anova(returns, nan_policy="omit")

@@ -50,6 +50,13 @@ def time_axis(ax: "Axes", index: Any) -> Any:
     return np.asarray(index, dtype=float) if index.dtype.kind in "iuf" else np.arange(len(index))
 
 
+def label_positions(ax: "Axes", labels: Sequence[str]) -> None:
+    """Labels the positions 0, 1, … along the x axis: upright where they are crowded, and only some of very many."""
+    ticks = range(0, len(labels), -(-2 * len(labels) // _MOST_TICKS))
+    shown = labels[:: ticks.step]
+    ax.set_xticks(ticks, shown, rotation=90 if len(shown) * max(map(len, shown)) > _CHARACTERS_ACROSS else 0)
+
+
 def heat_map(ax: "Axes", matrix: FloatArray, names: Names, *, limits: Sequence[float], label: str) -> "Axes":
     """Draws a square matrix with a row and a column for each variable. Limits about 0 get diverging colours."""
     low, high = limits

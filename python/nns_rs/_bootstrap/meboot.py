@@ -135,5 +135,5 @@ def monte_carlo(
         raise TypeError(f"monte_carlo() got an unexpected keyword argument '{min(unknown)}'")
     table = as_table(x, "x")
     given = _DEFAULTS | dict(options, count=count, rho_range=rho_range, step=step, exponent=exponent)
-    given["seed"] = as_seed(given["seed"])
+    given["seed"] = as_seed(options.get("seed"))
     return make_bootstrap(table, core.monte_carlo(table, given), given)

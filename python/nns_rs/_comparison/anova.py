@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import Samples, Table, as_samples, as_seed, as_vector
-from nns_rs._base.plots import column_labels, prepare_axes
+from nns_rs._base.plots import column_labels, label_positions, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Alternative, Data, FloatArray, Names, NanPolicy, Seed
 from nns_rs._core import comparison as core
@@ -13,8 +13,6 @@ from nns_rs._core import comparison as core
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
-
-_MOST_LEVEL_LABELS = 5
 
 
 class RobustCertainty(Result):
@@ -86,8 +84,7 @@ class Anova(Result):
         count = len(self.centers)
         boxes = [dict(zip(("whislo", "q1", "med", "q3", "whishi"), row, strict=True)) for row in self.quartiles]
         ax.bxp(boxes, positions=range(count), showfliers=False)
-        slant: dict[str, Any] = dict(rotation=45, ha="right") if count > _MOST_LEVEL_LABELS else {}
-        ax.set_xticks(range(count), column_labels(self.names, count), **slant)
+        label_positions(ax, column_labels(self.names, count))
         ax.plot(self.centers, "D", color="C0", label="centre")
         ax.axhline(self.grand, color="C0", linestyle="--", linewidth=1, label="grand centre")
         ax.legend()

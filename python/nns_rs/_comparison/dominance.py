@@ -42,15 +42,11 @@ class Dominance(Result):
         return make_frame(dict(target=curves["targets"], x=curves["x"], y=curves["y"]))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws both curves through the pooled values."""
+        """Draws both curves. The lower one is the better."""
         verdict = "Neither dominates" if self.direction == 0 else f"{self.names[self.direction < 0]} dominates"
-        measure = (
-            f"{self.cdf} distribution function"
-            if self.degree == 1
-            else f"lower partial moment of degree {self.degree - 1}"
-        )
+        measure = f"{self.cdf} CDF" if self.degree == 1 else f"LPM of degree {self.degree - 1}"
         ax = prepare_axes(ax, x="target", y=f"{measure} (lower is better)", title=f"{verdict} at degree {self.degree}")
-        curves = self._handle.field("curves")
+        curves = self._handle.field("fine_curves")
         style = "steps-post" if (self.degree, self.cdf) == (1, "discrete") else "default"
         for key, name in zip("xy", self.names, strict=True):
             ax.plot(curves["targets"], curves[key], drawstyle=style, label=literal(name))

@@ -7,7 +7,7 @@ import numpy as np
 
 from nns_rs._base.extras import require
 from nns_rs._base.inputs import as_samples
-from nns_rs._base.plots import column_labels, prepare_axes
+from nns_rs._base.plots import column_labels, label_positions, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import BoolArray, Data, FloatArray, IntArray, Names, NanPolicy
 from nns_rs._comparison.dominance import Cdf, Degree
@@ -16,8 +16,6 @@ from nns_rs._core import comparison as core
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
-
-_MOST_TICKS = 40
 
 
 class EfficientSet(Result):
@@ -73,8 +71,8 @@ class DominanceClusters(Result):
             nodes.append(((x_left + x_right) / 2, height))
         ax.add_collection(require("matplotlib.collections", "plot").LineCollection(brackets, color="0.4", linewidth=1))
         ax.scatter(range(count), np.zeros(count), c=[f"C{label % 10}" for label in self.labels[order]], zorder=3)
-        ticks, labels = range(0, count, -(-count // _MOST_TICKS)), column_labels(self.names, count)
-        ax.set_xticks(ticks, [labels[order[tick]] for tick in ticks], rotation=90)
+        labels = column_labels(self.names, count)
+        label_positions(ax, [labels[column] for column in order])
         return ax
 
 

@@ -182,6 +182,32 @@ struct Stretch {
     j: usize,
 }
 
+/// A sum that is read at every stretch. Only now and then are its latest terms added with compensation.
+#[derive(Default)]
+struct Running {
+    settled: Compensated,
+    base: f64,
+    latest: f64,
+}
+
+impl Running {
+    #[inline(always)]
+    fn value(&self) -> f64 {
+        self.base + self.latest
+    }
+
+    /// Adds the integral of a `rate` over a stretch.
+    #[inline(always)]
+    fn grow(&mut self, rate: f64, stretch: &Stretch) {
+        const SETTLE_EVERY: usize = 128;
+        self.latest += rate * stretch.width;
+        if (stretch.i + stretch.j).is_multiple_of(SETTLE_EVERY) {
+            self.settled += std::mem::take(&mut self.latest);
+            self.base = self.settled.value();
+        }
+    }
+}
+
 impl Pool {
     /// Whether every stretch passes, up to the end of x. Beyond it the order of the means decides.
     #[inline(always)]
@@ -211,21 +237,21 @@ impl Pool {
 
     /// Degree 2: L₁ of x never exceeds that of y.
     fn first_moments_lead(&self) -> Result<bool> {
-        let mut gap = Compensated::default();
+        let mut gap = Running::default();
         self.all(|stretch| {
-            gap += self.share_gap(&stretch) * stretch.width;
+            gap.grow(self.share_gap(&stretch), &stretch);
             gap.value() >= 0.0
         })
     }
 
     /// Degree 3: L₂ of x never exceeds that of y.
     fn second_moments_lead(&self) -> Result<bool> {
-        let (mut first, mut second) = (Compensated::default(), Compensated::default());
+        let (mut first, mut second) = (Running::default(), Running::default());
         self.all(|stretch| {
             let (shares, before) = (self.share_gap(&stretch), first.value());
             let dips = dips(second.value(), 2.0 * before, shares, stretch.width);
-            first += shares * stretch.width;
-            second += (before + first.value()) * stretch.width;
+            first.grow(shares, &stretch);
+            second.grow(before + first.value(), &stretch);
             !dips && second.value() >= 0.0
         })
     }
@@ -233,15 +259,15 @@ impl Pool {
     /// The continuous form: H = L₁(y)·U₁(x) − L₁(x)·U₁(y) is never negative.
     fn ratios_lead(&self) -> Result<bool> {
         let (upper_x, upper_y) = (upper_sums(&self.x)?, upper_sums(&self.y)?);
-        let (mut lower_x, mut lower_y) = (Compensated::default(), Compensated::default());
+        let (mut lower_x, mut lower_y) = (Running::default(), Running::default());
         self.all(|stretch| {
             let Stretch { start, width, i, j } = stretch;
             let (below_x, below_y) = (i as f64, j as f64);
             let (above_x, above_y) = (self.n - below_x, self.m - below_y);
             let (lx, ux) = (lower_x.value(), upper_x[i] + above_x * (self.x[i] - start));
             let (ly, uy) = (lower_y.value(), upper_y[j] + above_y * (self.y[j] - start));
-            lower_x += below_x * width;
-            lower_y += below_y * width;
+            lower_x.grow(below_x, &stretch);
+            lower_y.grow(below_y, &stretch);
             let (gap, slope) = (ly * ux - lx * uy, below_y * ux - above_x * ly - below_x * uy + above_y * lx);
             gap >= 0.0 && !dips(gap, slope, -self.share_gap(&stretch), width)
         })
@@ -251,7 +277,8 @@ impl Pool {
 /// Whether c + b·u + a·u² has a minimum below 0 for u strictly between 0 and `width`.
 #[inline(always)]
 fn dips(c: f64, b: f64, a: f64, width: f64) -> bool {
-    (b < 0.0) & (-b < 2.0 * a * width) & (b * b > 4.0 * a * c)
+    // The tangent seldom falls below 0, so testing it first makes the branch predictable.
+    c + b * width < 0.0 && b < 0.0 && -b < 2.0 * a * width && b * b > 4.0 * a * c
 }
 
 /// The sum of the upper parts about each of a [`Pool`]'s values, built from the right so that nothing cancels.

@@ -6,7 +6,9 @@ use super::order::{Outline, Sample};
 use super::{DominanceOptions, Form};
 use crate::comparison::samples::{checked_pair, sort_pair};
 use crate::moments::{Side, Statistic, Target, partial_moments};
-use crate::numeric::sort::sorted;
+use crate::numeric::quantile::interpolate;
+use crate::numeric::sort::{sort_in_parallel, sorted};
+use crate::numeric::sum::min_max;
 use crate::runtime::{Result, Stored};
 
 /// Whether x stochastically dominates y. O(n log n), or O(n) if the minima, maxima or means say no.
@@ -50,7 +52,7 @@ pub struct Dominance {
 /// The curves that dominance compares. The lower one is the better.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curves {
-    /// The distinct pooled values, ascending.
+    /// The targets, distinct and ascending.
     pub targets: Vec<f64>,
     /// The curve of x at the targets.
     pub x: Vec<f64>,
@@ -66,7 +68,20 @@ impl Dominance {
 
     /// Both curves at the pooled values. O(n log n).
     pub fn curves(&self) -> Result<Curves> {
-        let mut targets = sorted(&[self.x.as_slice(), &self.y].concat())?;
+        self.curves_at([self.x.as_slice(), &self.y].concat())
+    }
+
+    /// Both curves at the pooled values and on an even grid, which shows how they bend between few values.
+    pub fn fine_curves(&self) -> Result<Curves> {
+        const STEPS: u32 = 400;
+        let mut targets = [self.x.as_slice(), &self.y].concat();
+        let (low, high) = min_max(&targets);
+        targets.extend((1..STEPS).map(|step| interpolate(low, high, f64::from(step) / f64::from(STEPS))));
+        self.curves_at(targets)
+    }
+
+    fn curves_at(&self, mut targets: Vec<f64>) -> Result<Curves> {
+        sort_in_parallel(&mut targets)?;
         targets.dedup();
         let (statistic, degree) = match self.form {
             Form::Continuous => (Statistic::Ratio(Side::Lower), 1.0),

@@ -15,6 +15,8 @@ const FEATURES: usize = 16;
 /// The features besides the mean and the minimum are taken at shares of this whole.
 const WHOLE: usize = 1024;
 const BOTH_TAILS: [usize; FEATURES - 2] = [4, 12, 32, 80, 176, 320, 512, 704, 848, 944, 992, 1012, 1020, 1024];
+/// Of two samples with one mean, the expectiles cross there, so the shares next to the middle matter.
+const ABOUT_THE_MEAN: [usize; FEATURES - 2] = [2, 8, 32, 112, 256, 416, 511, 513, 608, 768, 912, 992, 1016, 1024];
 const LOWER_TAIL: [usize; FEATURES - 2] = [4, 10, 20, 40, 80, 128, 200, 300, 420, 550, 680, 800, 900, 980];
 
 /// Features rounded to 32 bits, which keeps their order.
@@ -79,7 +81,7 @@ impl Signer {
             Form::First => BOTH_TAILS.map(|share| self.place(quantile(sorted, share))),
             Form::Continuous => {
                 expectiles.refill(sorted);
-                BOTH_TAILS.map(|share| self.place(expectiles.expectile(share as f64 / WHOLE as f64)))
+                ABOUT_THE_MEAN.map(|share| self.place(expectiles.expectile(share as f64 / WHOLE as f64)))
             }
             Form::Second => self.tail_means(sorted),
             Form::Third => self.targets.map(|target| -self.semideviation(sorted, target)),

@@ -16,7 +16,6 @@ use collector::{BLOCK, Collector, Key, Slack};
 pub(crate) use distance::Distance;
 pub use distance::Metric;
 use lanes::Lanes;
-#[allow(unused_imports)] // FOUNDATION
 pub(crate) use nearest::{Neighbor, Query};
 use scan::{Pass, Scan};
 use tree::{MOST_COLUMNS, Trail, Tree};

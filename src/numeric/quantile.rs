@@ -8,12 +8,11 @@ use crate::runtime::Result;
 pub(crate) fn interpolate(a: f64, b: f64, share: f64) -> f64 {
     let gap = b - a;
     if !gap.is_finite() {
-        a * (1.0 - share) + b * share
-    } else if share < 0.5 {
-        a + gap * share
-    } else {
-        b - gap * (1.0 - share)
+        return a * (1.0 - share) + b * share;
     }
+    // Start from the nearer end. A branch on that could not be predicted.
+    let (end, passed) = [(a, 0.0), (b, 1.0)][usize::from(share >= 0.5)];
+    end + gap * (share - passed)
 }
 
 /// The rank at or below a quantile of `count` values, and the share of the way to the next rank.

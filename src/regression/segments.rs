@@ -2,11 +2,14 @@
 
 use bytemuck::Zeroable;
 
+use crate::numeric::sort::{Sorted, argsort};
 use crate::runtime::{Result, memory, parallel};
 
 /// Searches that run side by side, so that none waits for its own loads.
 const LANES: usize = 8;
 const BLOCK: usize = 4096;
+/// With this many abscissae and rows, sorting the rows costs less than missing the cache in every search.
+const SORT_FROM: usize = 1 << 17;
 
 /// Calls `visit` with the position and the segment of each x. Segment i runs from `abscissae[i]` up to the next
 /// abscissa; the first and the last also hold all that lies beyond them.
@@ -34,11 +37,16 @@ pub(super) fn map<T: Zeroable + Send>(
     x: &[f64],
     at: impl Fn(f64, usize) -> T + Sync,
 ) -> Result<Vec<T>> {
+    let sorted = (abscissae.len().min(x.len()) >= SORT_FROM && !x.is_sorted()).then(|| argsort(x)).transpose()?;
+    let x = sorted.as_ref().map_or(x, |sorted| &sorted.values);
     let mut results = memory::zeros(x.len())?;
     let cost = BLOCK * (2 + abscissae.len().ilog2() as usize / 2);
     parallel::for_each(x.chunks(BLOCK).zip(results.chunks_mut(BLOCK)), cost, |(x, results)| {
         for_each(abscissae, x, |row, segment| results[row] = at(x[row], segment));
         Ok(())
     })?;
-    Ok(results)
+    let Some(Sorted { order, .. }) = sorted else { return Ok(results) };
+    let mut by_row = memory::zeros(order.len())?;
+    results.into_iter().zip(order).for_each(|(result, row)| by_row[row as usize] = result);
+    Ok(by_row)
 }

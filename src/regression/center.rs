@@ -30,21 +30,21 @@ impl Center {
     }
 
     /// The centre as it stands.
-    pub(crate) fn plain(self) -> Centering {
+    pub(crate) fn plain(self) -> Rule {
         match self {
-            Self::Gravity => Centering::Histogram(Summary::Gravity),
-            Self::Mean => Centering::Mean,
-            Self::Median => Centering::Median,
-            Self::Mode => Centering::Histogram(Summary::Mode),
+            Self::Gravity => Rule::Histogram(Summary::Gravity),
+            Self::Mean => Rule::Mean,
+            Self::Median => Rule::Median,
+            Self::Mode => Rule::Histogram(Summary::Mode),
         }
     }
 
     /// The centre that a partition takes of a cell of this `column`: gravity is capped, and the mode of whole
     /// numbers is discrete.
-    pub(crate) fn in_partition(self, column: &[f64]) -> Centering {
+    pub(crate) fn in_partition(self, column: &[f64]) -> Rule {
         match self {
-            Self::Gravity => Centering::Histogram(Summary::CappedGravity),
-            Self::Mode if all_integers(column) => Centering::Histogram(Summary::DiscreteMode),
+            Self::Gravity => Rule::Histogram(Summary::CappedGravity),
+            Self::Mode if all_integers(column) => Rule::Histogram(Summary::DiscreteMode),
             _ => self.plain(),
         }
     }
@@ -52,13 +52,13 @@ impl Center {
 
 /// A [`Center`] with its variant settled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Centering {
+pub(crate) enum Rule {
     Mean,
     Median,
     Histogram(Summary),
 }
 
-impl Centering {
+impl Rule {
     /// The centre of at least one value, ascending.
     pub(crate) fn of_sorted(self, sorted: &[f64]) -> f64 {
         let n = sorted.len();

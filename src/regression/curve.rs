@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::center::{Center, Centering};
+use super::center::{Center, Rule};
 use super::options::Order;
 use super::segments;
 use super::sites::{Cuts, Site, Sites, default_order, strength};
@@ -39,7 +39,7 @@ impl CurveFitter {
     }
 
     /// Leaves a value for each site in the curve.
-    fn summarise_sites(&mut self, y: &[f64], in_cells: Centering, at_ends: Centering) -> Result<()> {
+    fn summarise_sites(&mut self, y: &[f64], in_cells: Rule, at_ends: Rule) -> Result<()> {
         let (sites, values) = (self.sites.all(), &mut self.curve.values);
         let summarise = |scratch: &mut Vec<f64>, (position, (site, value)): (usize, (&Site, &mut f64))| {
             scratch.clear();

@@ -31,6 +31,7 @@ pub(crate) struct Choices {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a model holds only one")]
 pub(crate) enum Shape {
     Curve(Curve),
     Smooth(Curve, smoothers::Curve),

@@ -1,19 +1,19 @@
 //! How well predictions match the truth, at any units and origin.
 
-use crate::numeric::scale::{unit_factor, unit_factor_of};
-use crate::numeric::sum::{mean, min_max, sums};
+use crate::numeric::centering::Centering;
+use crate::numeric::scale::unit_factor_of;
+use crate::numeric::sum::sums;
 
-/// The mean of some values, and a power of two that brings their range near 1. None if they are all equal.
-fn centre_and_unit(values: &[f64]) -> Option<(f64, f64)> {
-    let (low, high) = min_max(values);
-    (low < high).then(|| (mean(values), unit_factor(high - low)))
+/// The centring of some values, unless they are all equal.
+fn varying(values: &[f64]) -> Option<Centering> {
+    Some(Centering::of(values)).filter(|centering| !centering.is_constant())
 }
 
 /// Pearson's correlation, unless either sample is constant.
 pub(crate) fn correlation(x: &[f64], y: &[f64]) -> Option<f64> {
-    let ((x_mean, x_unit), (y_mean, y_unit)) = (centre_and_unit(x)?, centre_and_unit(y)?);
+    let (of_x, of_y) = (varying(x)?, varying(y)?);
     let [xx, xy, yy] = sums([x, y], |[x, y]| {
-        let (u, v) = ((x - x_mean) * x_unit, (y - y_mean) * y_unit);
+        let (u, v) = (of_x.apply(x), of_y.apply(y));
         [u * u, u * v, v * v]
     });
     Some((xy / (xx * yy).sqrt()).clamp(-1.0, 1.0))
@@ -26,9 +26,9 @@ pub(crate) fn squared_correlation(y: &[f64], predicted: &[f64]) -> f64 {
 
 /// 1 − RSS/TSS. For a constant y, 1 if the predictions equal it and else 0.
 pub(crate) fn r2(y: &[f64], predicted: &[f64]) -> f64 {
-    let Some((centre, unit)) = centre_and_unit(y) else { return f64::from(y == predicted) };
+    let Some(centering) = varying(y) else { return f64::from(y == predicted) };
     let [residual, total] = sums([y, predicted], |[y, predicted]| {
-        let (error, deviation) = ((y - predicted) * unit, (y - centre) * unit);
+        let (error, deviation) = ((y - predicted) * centering.factor, centering.apply(y));
         [error * error, deviation * deviation]
     });
     (1.0 - residual / total).max(f64::MIN)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::center::{Center, Centering, all_integers};
+use super::center::{Center, Rule, all_integers};
 use super::options::Order;
 use crate::dependence::{copula_of, directed_of_sorted};
 use crate::moments::round_half_up;
@@ -113,15 +113,15 @@ impl Sites {
 }
 
 /// Cuts a cell at its centre `rounds` times over, and adds the cells that result.
-fn push_cells(x: &[f64], rows: Range<usize>, rounds: usize, centering: Centering, sites: &mut Vec<Site>) -> Result<()> {
+fn push_cells(x: &[f64], rows: Range<usize>, rounds: usize, rule: Rule, sites: &mut Vec<Site>) -> Result<()> {
     let cell = &x[rows.clone()];
-    let center = centering.of_sorted(cell);
+    let center = rule.of_sorted(cell);
     let cut = if rounds == 0 { rows.end } else { rows.start + cell.partition_point(|&value| value <= center) };
     if cut == rows.end {
         sites.push(Site::new(center, rows));
         return Ok(());
     }
-    let half = |rows, sites: &mut Vec<Site>| push_cells(x, rows, rounds - 1, centering, sites);
+    let half = |rows, sites: &mut Vec<Site>| push_cells(x, rows, rounds - 1, rule, sites);
     if cell.len() < LARGE_CELL {
         half(rows.start..cut, sites)?;
         return half(cut..rows.end, sites);

@@ -55,6 +55,7 @@ def test_the_tables_carry_names_and_the_index():
         (lambda: nns.regression(Y, ["a", None] * 3), "y has a missing value.* position 1"),
         (lambda: nns.regression(ONE_HOT, Y, reduce=[1, 2]), "2 weights, but x has 4 columns"),
         (lambda: nns.regression(ONE_HOT, Y, reduce="causation", lag=5), "lag"),
+        (lambda: nns.regression(ONE_HOT[:, :2], Y, reduce=pd.Series({"x1": 1, "x0": 2})), "in their order"),
         (lambda: nns.regression(ONE_HOT, Y, neighbors=0), "neighbors must be at least 1"),
         (lambda: nns.regression(Y, Y, order=0), "order must be at least 1"),
         (lambda: nns.regression([-1e308, 1e308], [1, 2]), "too wide a range"),

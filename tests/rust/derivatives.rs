@@ -7,14 +7,14 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn a_line_has_its_slope_everywhere(slope in -9.0..9.0, at in -50.0..50.0) {
+    fn a_line_has_its_slope_everywhere(slope in -9.0..9.0_f64, at in -50.0..50.0) {
         let (x, y): (Vec<f64>, Vec<f64>) = (0..12).map(f64::from).map(|x| (x, 1.0 + slope * x)).unzip();
         let found = derivative(&x, &y, &DerivativeOptions { at: Some(&[at]), ..Default::default() })?;
         prop_assert!((found.average - slope).abs() < 1e-9);
     }
 
     #[test]
-    fn a_product_has_its_mixed_derivative(gain in -9.0..9.0, neighbors in 1..40_usize) {
+    fn a_product_has_its_mixed_derivative(gain in -9.0..9.0_f64, neighbors in 1..40_usize) {
         let x = Array2::from_shape_fn((30, 2), |(row, column)| (row as f64 * [1.0, 2.3][column]).sin());
         let y: Vec<f64> = x.outer_iter().map(|row| gain * row[0] * row[1]).collect();
         let options = PartialDerivativeOptions { at: At::Mean, neighbors: Some(neighbors), ..Default::default() };

@@ -20,7 +20,7 @@ def draw_rows(ax: "Axes", x: FloatArray, y: FloatArray, *, groups: IntArray | No
     shown = slice(None, None, -(-len(x) // _MOST_DRAWN))
     label = "observations" if shown.step == 1 else f"1 in {shown.step} observations"
     style = {"color": "C0"} if groups is None else {"c": groups[shown] % 10, "cmap": "tab10", "vmin": 0, "vmax": 9}
-    ax.scatter(x[shown], y[shown], s=12, alpha=0.45, linewidths=0, label=label, **style)  # type: ignore[arg-type]
+    ax.scatter(x[shown], y[shown], s=12, alpha=0.45, linewidths=0, label=label, **style)
 
 
 def draw_points(ax: "Axes", x: FloatArray, y: FloatArray, *, label: str) -> None:

@@ -89,7 +89,7 @@ class Regression(Supervised):
         shown = {"points": len(self.points), "order": self.order, "neighbors": self.neighbors}
         # Showing a large grid must not start a search from each of its rows.
         if self._kind != "grid" or "r2" in self.__dict__ or self.points.size <= 100_000:
-            shown["in-sample r2" if self.classes is None else "in-sample accuracy"] = self.r2  # type: ignore[assignment]
+            shown["in-sample r2" if self.classes is None else "in-sample accuracy"] = self.r2
         fields = ", ".join(f"{name}={brief(value)}" for name, value in shown.items() if value is not None)
         return f"Regression({self._kind}, {fields})"
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from nns_rs._base.containers import index_of
 from nns_rs._base.encoding import as_predictors, categorical_option
 from nns_rs._base.inputs import as_vector, check_aligned
 from nns_rs._base.types import Data
@@ -74,4 +75,10 @@ def regression(
         encoding=encoding,
         categorical=categorical_option(schema),
     )
-    return Regression(**model_fields(core.regression(table, response.values, options), x, y, schema, response))
+    model = Regression(**model_fields(core.regression(table, response.values, options), x, y, schema, response))
+    # Weights are matched by position, which their own labels must not contradict.
+    if (labels := index_of(reduce)) is not None and labels.tolist() not in (list(model.names), [*range(len(labels))]):
+        raise ValueError(
+            f"reduce must be labelled by the encoded columns in their order, {model.names}, or be an array"
+        )
+    return model

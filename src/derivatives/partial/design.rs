@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::terms::{Polynomial, Term, Terms, all_terms};
 use crate::derivatives::distinct_up_to;
+use crate::numeric::centering::Centering;
 use crate::numeric::least_squares::{LeastSquares, Triangle};
 use crate::numeric::scale::{exponent, unit_factor_of};
-use crate::numeric::sum::{mean, squares_about};
+use crate::numeric::sum::{dot, mean};
 use crate::runtime::{Result, check, ensure, invalid, memory, parallel};
 
 /// A term is undetermined if the terms before it leave at most this share of its sum of squares.
@@ -31,10 +32,9 @@ pub(super) struct Design {
     factored: (Vec<Term>, LeastSquares),
 }
 
-/// z = (x·unit − mean)/deviation, the unit being a power of two.
+/// z is the centred value over the standard `deviation` of those.
 struct Scale {
-    unit: f64,
-    mean: f64,
+    centering: Centering,
     deviation: f64,
 }
 
@@ -92,7 +92,7 @@ impl Design {
     }
 
     pub(super) fn standardize(&self, point: &mut [f64]) {
-        point.iter_mut().zip(&self.scales).for_each(|(x, scale)| *x = (*x * scale.unit - scale.mean) / scale.deviation);
+        point.iter_mut().zip(&self.scales).for_each(|(x, scale)| *x = scale.centering.apply(*x) / scale.deviation);
     }
 
     /// A derivative by these columns, from standard units to the data's own.
@@ -100,7 +100,7 @@ impl Design {
         let mut power = -exponent(self.y_unit);
         for scale in columns.iter().map(|&column| &self.scales[column]) {
             derivative /= scale.deviation;
-            power += exponent(scale.unit);
+            power += exponent(scale.centering.factor);
         }
         libm::scalbn(derivative, power)
     }
@@ -137,11 +137,10 @@ fn check_size(rows: usize, columns: usize, degree: usize) -> Result<()> {
 }
 
 fn standardized(column: &[f64], name: &str) -> Result<(Scale, Vec<f64>)> {
-    ensure!(distinct_up_to(column, 2) == 2, "column '{name}' of x is constant, so its effect cannot be measured");
-    let unit = unit_factor_of(column);
-    let mut values = memory::collect(column.iter().map(|x| x * unit))?;
-    let mean = mean(&values);
-    let deviation = (squares_about(&values, mean) / (values.len() - 1) as f64).sqrt();
-    values.iter_mut().for_each(|x| *x = (*x - mean) / deviation);
-    Ok((Scale { unit, mean, deviation }, values))
+    let centering = Centering::of(column);
+    ensure!(!centering.is_constant(), "column '{name}' of x is constant, so its effect cannot be measured");
+    let mut values = centering.deviations(column)?;
+    let deviation = (dot(&values, &values) / (values.len() - 1) as f64).sqrt();
+    values.iter_mut().for_each(|x| *x /= deviation);
+    Ok((Scale { centering, deviation }, values))
 }

@@ -90,11 +90,11 @@ pub fn partition(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Par
 
 fn by_rounds(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partition> {
     let n = x.len();
-    let centerings = [options.center.0.in_partition(x), options.center.1.in_partition(y)];
+    let rules = [options.center.0.in_partition(x), options.center.1.in_partition(y)];
     let (mut across, mut up) = parallel::join(
         10 * n,
-        || Side::new(x, centerings[0]),
-        || (options.split == Split::Xy).then(|| Side::new(y, centerings[1])).transpose(),
+        || Side::new(x, rules[0]),
+        || (options.split == Split::Xy).then(|| Side::new(y, rules[1])).transpose(),
     )?;
     let mut cells = vec![Cell { path: Path::default(), rows: 0..n }];
     let is_large = |cell: &Cell| cell.rows.len() > options.min_size;
@@ -113,7 +113,7 @@ fn by_rounds(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partiti
     }
     let rows = &across.sorted.order;
     let tree = Tree::of(&cells);
-    let mut points = tree.points(&cells, [&across.sorted.values, &gather(y, rows)?], centerings)?;
+    let mut points = tree.points(&cells, [&across.sorted.values, &gather(y, rows)?], rules)?;
     if all_integers(x) {
         points.column_mut(0).mapv_inplace(round_half_up);
     }
@@ -131,11 +131,11 @@ fn by_row(x: &[f64], y: &[f64]) -> Result<Partition> {
 fn by_distinct_x(x: &[f64], y: &[f64], center: Center) -> Result<Partition> {
     let sorted = argsort(x)?;
     let sites = Sites::of(&sorted.values, Cuts { order: Order::Max, center, round_integers: false })?;
-    let centering = if center == Center::Gravity { center.plain() } else { center.in_partition(y) };
+    let rule = if center == Center::Gravity { center.plain() } else { center.in_partition(y) };
     let mut y_by_x = gather(y, &sorted.order)?;
     let mut points = memory::matrix(sites.all().len(), 2)?;
     for (site, mut point) in sites.all().iter().zip(points.rows_mut()) {
-        (point[0], point[1]) = (site.x, centering.of(&mut y_by_x[site.rows()]));
+        (point[0], point[1]) = (site.x, rule.of(&mut y_by_x[site.rows()]));
     }
     let cell = cell_of_rows(sites.all().iter().map(|site| site.rows()), &sorted.order)?;
     Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order: points.nrows(), cell, points, tree: None })

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::numeric::sort::{Sorted, argsort};
-use crate::regression::center::Centering;
+use crate::regression::center::Rule;
 use crate::runtime::{Result, memory, parallel};
 
 /// The number of a cell's rows that get each digit.
@@ -13,7 +13,7 @@ pub(super) type Sizes = [usize; 4];
 /// One variable, in the order of the cells and ascending within each.
 pub(super) struct Side {
     pub(super) sorted: Sorted,
-    centering: Centering,
+    rule: Rule,
     /// Where a round moves the rows to.
     spare: Sorted,
 }
@@ -26,8 +26,8 @@ struct Lows {
 }
 
 impl Side {
-    pub(super) fn new(values: &[f64], centering: Centering) -> Result<Self> {
-        Ok(Self { sorted: argsort(values)?, centering, spare: Sorted::default() })
+    pub(super) fn new(values: &[f64], rule: Rule) -> Result<Self> {
+        Ok(Self { sorted: argsort(values)?, rule, spare: Sorted::default() })
     }
 
     /// The sizes of a cell's two halves, which are in order already.
@@ -38,7 +38,7 @@ impl Side {
 
     fn count_low(&self, rows: &Range<usize>) -> usize {
         let values = &self.sorted.values[rows.clone()];
-        let center = self.centering.of_sorted(values);
+        let center = self.rule.of_sorted(values);
         values.partition_point(|&value| value <= center)
     }
 

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::side::Sizes;
-use crate::regression::center::Centering;
+use crate::regression::center::Rule;
 use crate::runtime::{Result, memory, parallel};
 
 /// Up to 31 digits of two bits, the first in the highest bits. Paths compare as their strings do.
@@ -70,12 +70,7 @@ impl Tree {
     }
 
     /// The centres of each group's rows, given x and y in the order of the cells.
-    pub(super) fn points(
-        &self,
-        cells: &[Cell],
-        variables: [&[f64]; 2],
-        centerings: [Centering; 2],
-    ) -> Result<Array2<f64>> {
+    pub(super) fn points(&self, cells: &[Cell], variables: [&[f64]; 2], rules: [Rule; 2]) -> Result<Array2<f64>> {
         let mut members = vec![[const { 0..0 }; 4]; self.group_paths.len()];
         for (cell, &group) in cells.iter().zip(&self.group_of_cell) {
             let free = members[group as usize].iter_mut().find(|rows| Range::is_empty(rows));
@@ -92,7 +87,7 @@ impl Tree {
                 for axis in 0..2 {
                     values.clear();
                     members.iter().for_each(|rows| values.extend_from_slice(&variables[axis][rows.clone()]));
-                    point[axis] = centerings[axis].of(values);
+                    point[axis] = rules[axis].of(values);
                 }
                 Ok(())
             },

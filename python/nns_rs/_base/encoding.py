@@ -89,7 +89,7 @@ def position_of(column: Hashable, names: Names, count: int, option: str) -> int:
 def as_column(data: Any, name: str) -> Any:
     """One variable, which may be categorical, in the form that `levels_of` and `as_codes` take."""
     data = _keep_types(data)
-    shape = getattr(data, "shape", (0,))
+    shape: tuple[int, ...] = getattr(data, "shape", (0,))
     if len(shape) == 1:
         return data
     if len(shape) == 2 and shape[1] == 1:

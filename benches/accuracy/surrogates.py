@@ -1,17 +1,20 @@
-"""Measures the size and the power of the surrogate test, and writes the table into docs/surrogates.md."""
-
-import re
-from pathlib import Path
+"""Measures the size and the power of the surrogate test."""
 
 import numpy as np
+from page import publish, table
 from scipy.signal import lfilter
 from scipy.stats import zscore
 
 import nns_rs as nns
 
-PAGE = Path(__file__).parents[2] / "docs" / "surrogates.md"
 LENGTH, SERIES, SURROGATES, LEVEL = 400, 500, 19, 0.05
 BURN_IN = 2000
+METHOD = f"""
+Rejections in percent at a nominal {LEVEL:.0%}: the size of the [surrogate test](surrogates.md) where its null is true, and
+its power where it is false. Each row has {SERIES} series of {LENGTH} values, with {SURROGATES} IAAFT surrogates each, so the standard
+error is 1 point at 5%. The textbook test is `prediction_error` with neither normal scores nor matched ends.
+`python benches/accuracy/surrogates.py` makes the table.
+"""
 
 TESTS = {
     "default": {},
@@ -61,17 +64,16 @@ NONLINEAR = {
 def rejections(make) -> list[str]:
     rng = np.random.default_rng(1)
     series = [make(rng) for _ in range(SERIES)]
-    pvalues = ([nns.surrogate_test(x, count=SURROGATES, seed=rng, **test).pvalue for x in series] for test in TESTS.values())
+    pvalues = (
+        [nns.surrogate_test(x, count=SURROGATES, seed=rng, **test).pvalue for x in series] for test in TESTS.values()
+    )
     return [f"{100 * np.mean(np.array(row) <= LEVEL):.1f}" for row in pvalues]
 
 
 def main() -> None:
-    rows = [["process", "null", *TESTS], ["---", "---", *["---:"] * len(TESTS)]]
-    for null, processes in (("true", LINEAR), ("false", NONLINEAR)):
-        rows += [[name, null, *rejections(make)] for name, make in processes.items()]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    print(table)
-    PAGE.write_text(re.sub(r"\| process \| null \|.*\n(\|.*\n)*", table, PAGE.read_text("utf-8")), "utf-8")
+    groups = (("true", LINEAR), ("false", NONLINEAR))
+    rows = [[name, null, *rejections(make)] for null, processes in groups for name, make in processes.items()]
+    publish("Surrogate tests", f"{METHOD}\n{table(['process', 'null', *TESTS], rows)}")
 
 
 if __name__ == "__main__":

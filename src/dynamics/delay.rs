@@ -1,6 +1,6 @@
 //! Choosing the delay of an embedding (Fraser and Swinney).
 
-use super::boxes::{entropy_of_counts, equal_boxes, tally};
+use super::boxes::{entropy_of_counts, equal_boxes};
 use super::series::{Series, require};
 use crate::runtime::{Result, check, ensure, memory, parallel, progress};
 use crate::series::lag_products::autocorrelation;
@@ -75,21 +75,24 @@ pub fn embedding_delay(x: &[f64], options: &DelayOptions) -> Result<EmbeddingDel
 /// The mutual information between the labels and themselves at lags 0…`max_lag`.
 fn lagged_information(labels: &[u32], bins: usize, max_lag: usize) -> Result<Vec<f64>> {
     let n = labels.len();
-    let changes: Vec<usize> = (1..n).filter(|&time| labels[time] != labels[time - 1]).collect();
-    let cell = |earlier: usize, later: usize| labels[earlier] as usize * bins + labels[later] as usize;
+    let change = |time: usize| [time as u32, labels[time - 1], labels[time]];
+    let changes: Vec<[u32; 3]> = (1..n).map(change).filter(|[_, from, to]| from != to).collect();
+    let row = |time: usize| labels[time] as usize * bins;
     // A table moves on by one lag in two steps a change, which beats counting afresh only for a smooth series.
-    let run = if 4 * changes.len() < n { (8 * n / changes.len().max(bins * bins)).max(1) } else { 1 };
-    let runs = parallel::map_blocks(max_lag + 1, run, 2 * n + run * (2 * changes.len() + bins * bins), |lags| {
-        let pairs = memory::collect((0..n - lags.start).map(|time| cell(time, time + lags.start) as u32))?;
-        let mut table = tally(&pairs, bins * bins)?;
-        let mut curve = vec![information(&table, bins)];
+    let run = if 2 * changes.len() < n { (8 * n / changes.len().max(bins * bins)).max(1) } else { 1 };
+    let runs = parallel::map_blocks(max_lag + 1, run, n + run * (changes.len() + bins * bins), |lags| {
+        let mut counts = memory::zeros::<u32>(bins * bins)?;
+        let table = counts.as_mut_slice();
+        labels[lags.start..].iter().enumerate().for_each(|(time, &later)| table[row(time) + later as usize] += 1);
+        let mut curve = vec![information(table, bins)];
         for lag in lags.skip(1) {
-            table[cell(n - lag, n - 1)] -= 1.0;
-            for &time in &changes[changes.partition_point(|&time| time < lag)..] {
-                table[cell(time - lag, time - 1)] -= 1.0;
-                table[cell(time - lag, time)] += 1.0;
+            table[row(n - lag) + labels[n - 1] as usize] -= 1;
+            for &[time, from, to] in &changes[changes.partition_point(|change| (change[0] as usize) < lag)..] {
+                let row = row(time as usize - lag);
+                table[row + from as usize] -= 1;
+                table[row + to as usize] += 1;
             }
-            curve.push(information(&table, bins));
+            curve.push(information(table, bins));
             progress::checkpoint()?;
         }
         Ok(curve)
@@ -97,9 +100,10 @@ fn lagged_information(labels: &[u32], bins: usize, max_lag: usize) -> Result<Vec
     Ok(runs.concat())
 }
 
-fn information(table: &[f64], bins: usize) -> f64 {
+fn information(counts: &[u32], bins: usize) -> f64 {
+    let table: Vec<f64> = counts.iter().copied().map(f64::from).collect();
     let rows: Vec<f64> = table.chunks(bins).map(|row| row.iter().sum()).collect();
     let mut columns = vec![0.0; bins];
     table.chunks(bins).for_each(|row| columns.iter_mut().zip(row).for_each(|(total, count)| *total += count));
-    (entropy_of_counts(&rows) + entropy_of_counts(&columns) - entropy_of_counts(table)).max(0.0)
+    (entropy_of_counts(&rows) + entropy_of_counts(&columns) - entropy_of_counts(&table)).max(0.0)
 }

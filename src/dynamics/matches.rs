@@ -167,7 +167,7 @@ impl<'a> Matches<'a> {
             tests.extend((0..width).map(|axis| Test::new(range(axis))));
             bounds.push([range(0), range(self.strip_axis)]);
         }
-        let mut counts = vec![[0; 2]; bounds.len()];
+        let (mut counts, mut inside) = (vec![[0; 2]; bounds.len()], Vec::new());
         let (low, end) = bounds.iter().fold((u32::MAX, 0), |(low, end), [_, b]| (b[0].min(low), b[1].max(end)));
         for strip in low as usize / self.strip_size..(end as usize).div_ceil(self.strip_size) {
             let (chunks, floor) = (self.starts[strip]..self.starts[strip + 1], strip * self.strip_size);
@@ -180,7 +180,7 @@ impl<'a> Matches<'a> {
                     from += leading[from..].iter().take_while(|chunk| chunk[LANES - 1] < band[0]).count();
                     to = to.max(from);
                     to += leading[to..].iter().take_while(|chunk| chunk[0] < band[1]).count();
-                    let found = self.count_band(tests, from..to);
+                    let found = self.count_band(tests, from..to, &mut inside);
                     *counts = [counts[0] + found[0], counts[1] + found[1]];
                 }
             }
@@ -188,29 +188,36 @@ impl<'a> Matches<'a> {
         Ok(counts)
     }
 
+    /// The two counts of one query. `inside` is scratch.
     #[inline(always)]
-    fn count_band(&self, tests: &[Test], band: Range<usize>) -> [u32; 2] {
-        let (strip, last) = (self.strip_axis, self.lags.dimension);
-        let [first_test, strip_test, last_test] = [tests[0], tests[strip], tests[last]];
-        let chunks = |axis: usize| self.ranks[axis][band.clone()].iter();
-        let (mut short, mut long) = ([0_i32; LANES], [0_i32; LANES]);
-        for (((first, second), further), at) in chunks(0).zip(chunks(strip)).zip(chunks(last)).zip(band.clone()) {
-            let mut inside = [0; LANES];
-            for lane in 0..LANES {
-                inside[lane] = first_test.mask(first[lane]) & strip_test.mask(second[lane]);
-            }
-            for axis in 2..last {
-                let (test, ranks) = (tests[axis], &self.ranks[axis][at]);
-                for lane in 0..LANES {
-                    inside[lane] &= test.mask(ranks[lane]);
-                }
-            }
-            for lane in 0..LANES {
-                short[lane] -= inside[lane];
-                long[lane] -= inside[lane] & last_test.mask(further[lane]);
+    fn count_band(&self, tests: &[Test], band: Range<usize>, inside: &mut Vec<i32>) -> [u32; 2] {
+        let masks = |axis: usize| {
+            let test = tests[axis];
+            self.ranks[axis][band.clone()].as_flattened().iter().map(move |&rank| test.mask(rank))
+        };
+        let (leading, last) = (masks(0).zip(masks(self.strip_axis)).map(|(a, b)| a & b), self.lags.dimension);
+        if last <= 2 {
+            return count_both(leading, masks(last));
+        }
+        inside.resize(inside.len().max(band.len() * LANES), 0);
+        for (inside, mask) in inside.iter_mut().zip(leading) {
+            *inside = mask;
+        }
+        for axis in 2..last {
+            for (inside, mask) in inside.iter_mut().zip(masks(axis)) {
+                *inside &= mask;
             }
         }
-        let total = |lanes: [i32; LANES]| lanes.iter().fold(0, |total, &count| total + count as u32);
-        [total(short), total(long)]
+        count_both(inside.iter().copied(), masks(last))
     }
+}
+
+/// How many masks are set in the first sequence, and how many in both.
+#[inline(always)]
+fn count_both(first: impl Iterator<Item = i32>, second: impl Iterator<Item = i32>) -> [u32; 2] {
+    let (mut short, mut long) = (0_i32, 0_i32);
+    for (inside, further) in first.zip(second) {
+        (short, long) = (short.wrapping_sub(inside), long.wrapping_sub(inside & further));
+    }
+    [short as u32, long as u32]
 }

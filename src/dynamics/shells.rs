@@ -5,7 +5,7 @@
 
 use super::correlation::Norm;
 use super::series::{Series, search};
-use crate::numeric::simd::{greater, lesser, vectorized};
+use crate::numeric::simd::{greater, lesser, reduce, vectorized};
 use crate::numeric::sum::min_max;
 use crate::runtime::{Result, check, ensure, memory, parallel, progress};
 
@@ -203,7 +203,7 @@ impl Shells {
 }
 
 #[inline(always)]
-fn fold_lanes<T: Copy>(mut lanes: [T; LANES], combine: impl Fn(T, T) -> T) -> T {
+fn fold_lanes(mut lanes: [f64; LANES], combine: impl Fn(f64, f64) -> f64) -> f64 {
     for width in [8, 4, 2, 1] {
         for lane in 0..width {
             lanes[lane] = combine(lanes[lane], lanes[lane + width]);
@@ -229,13 +229,8 @@ impl Totals {
             let pairs = distances.iter().map(|&distance| u64::from(distance <= limit)).sum::<u64>();
             self.pairs[shell] += pairs - std::mem::replace(&mut pairs_below, pairs);
             if let Some(images) = images {
-                let mut lanes = [0.0; LANES];
-                for (distances, images) in distances.as_chunks::<LANES>().0.iter().zip(images.as_chunks::<LANES>().0) {
-                    for lane in 0..LANES {
-                        lanes[lane] += if distances[lane] <= limit { images[lane] } else { 0.0 };
-                    }
-                }
-                let total = fold_lanes(std::hint::black_box(lanes), |a, b| a + b);
+                let within = |[distance, image]: [f64; 2]| [if distance <= limit { image } else { 0.0 }];
+                let [total] = reduce([distances, images], [0.0], within, |_, a, b| a + b);
                 self.images[shell] += total - std::mem::replace(&mut images_below, total);
             }
             if limit >= greatest {

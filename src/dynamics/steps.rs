@@ -2,9 +2,12 @@
 
 use super::series::{Lags, Series, require};
 use crate::numeric::scale::unit_factor;
-use crate::numeric::simd::{greater, reduce, vectorized};
-use crate::numeric::sum::{sum, sums};
-use crate::runtime::{Result, check, ensure, memory, parallel};
+use crate::numeric::simd::{greater, lesser, reduce, vectorized};
+use crate::numeric::sum::sums;
+use crate::runtime::{Result, check, ensure, memory, parallel, progress};
+
+/// The cosines that are computed together.
+const BLOCK: usize = 1024;
 
 /// Options of [`smoothness`].
 #[derive(Debug, Clone, PartialEq)]
@@ -36,38 +39,66 @@ impl SmoothnessOptions {
     }
 
     pub(crate) fn measure(&self, series: &Series, lags: Lags) -> Result<f64> {
-        const BLOCK: usize = 2048;
-        let (x, steps) = (&series.values, lags.count(series.len(), 5)? - 1);
-        let step = |state: usize, axis: usize| x[state + axis * lags.delay + 1] - x[state + axis * lags.delay];
-        let mut sizes = memory::zeros::<f64>(steps)?;
-        parallel::for_each(sizes.chunks_mut(BLOCK).enumerate(), BLOCK * lags.dimension, |(block, sizes)| {
-            vectorized(
-                #[inline(always)]
-                || {
-                    for axis in series.coordinates(lags, block * BLOCK, sizes.len() + 1) {
-                        let rises = axis[1..].iter().zip(axis).map(|(next, value)| next - value);
-                        sizes.iter_mut().zip(rises).for_each(|(size, rise)| *size += rise * rise);
-                    }
-                    sizes.iter_mut().for_each(|size| *size = size.sqrt());
-                },
-            );
+        let steps = lags.count(series.len(), 5)? - 1;
+        let mut cosines = memory::zeros::<f64>(steps - 1)?;
+        parallel::for_each(cosines.chunks_mut(BLOCK).enumerate(), BLOCK * (2 + lags.dimension) / 2, |(block, out)| {
+            write_cosines(&series.coordinates(lags, block * BLOCK, out.len() + 2), series.margin, out);
             Ok(())
         })?;
-        let mut moving = memory::with_capacity(steps)?;
-        moving.extend((0..steps as u32).filter(|&state| sizes[state as usize] > series.margin));
-        ensure!(moving.len() >= 4, "x needs at least 4 steps that are not zero, but has {}", moving.len());
-        let turns = moving.len() - 3;
-        let parts = parallel::map_blocks(turns, BLOCK, 2 * BLOCK * lags.dimension, |block| {
-            let cosine = |pair: &[u32]| {
-                let (a, b) = (pair[0] as usize, pair[1] as usize);
-                (0..lags.dimension).map(|axis| step(a, axis) * step(b, axis)).sum::<f64>() / (sizes[a] * sizes[b])
-            };
-            let c: Vec<f64> = moving[block.start..block.end + 3].windows(2).map(cosine).collect();
-            let triples = [&c[..block.len()], &c[1..=block.len()], &c[2..]];
-            Ok(sums(triples, |[a, b, c]| [((c - b) * (c - b) + (b - a) * (b - a)).sqrt()])[0])
-        })?;
-        Ok(sum(&parts) / turns as f64)
+        if !check::all_finite(&cosines) {
+            bridge_rests(&series.coordinates(lags, 0, steps + 1), series.margin, &mut cosines)?;
+        }
+        ensure!(cosines.len() >= 3, "x needs at least 4 steps that are not zero");
+        let turns = cosines.len() - 2;
+        let triples = [0, 1, 2].map(|offset| &cosines[offset..][..turns]);
+        Ok(sums(triples, |[a, b, c]| [((c - b) * (c - b) + (b - a) * (b - a)).sqrt()])[0] / turns as f64)
     }
+}
+
+/// Writes the cosine between each step and the next, or NaN if either is zero. `out` starts as zeros.
+fn write_cosines(states: &[&[f64]], margin: f64, out: &mut [f64]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            let (mut rises, mut squares) = ([0.0; BLOCK + 1], [0.0; BLOCK + 1]);
+            for axis in states {
+                for ((rise, square), (value, next)) in
+                    rises.iter_mut().zip(&mut squares).zip(axis.iter().zip(&axis[1..]))
+                {
+                    *rise = next - value;
+                    *square += *rise * *rise;
+                }
+                for (product, (rise, next)) in out.iter_mut().zip(rises.iter().zip(&rises[1..])) {
+                    *product += rise * next;
+                }
+            }
+            for (product, (&square, &next)) in out.iter_mut().zip(squares.iter().zip(&squares[1..])) {
+                let cosine = *product / (square * next).sqrt();
+                *product = if lesser(square, next) > margin * margin { cosine } else { f64::NAN };
+            }
+        },
+    );
+}
+
+/// Drops the cosines of zero steps, and puts that between the steps on either side in their place.
+fn bridge_rests(states: &[&[f64]], margin: f64, cosines: &mut Vec<f64>) -> Result<()> {
+    let product = |a: usize, b: usize| states.iter().map(|x| (x[a + 1] - x[a]) * (x[b + 1] - x[b])).sum::<f64>();
+    let (mut kept, mut previous) = (0, None);
+    for step in 0..=cosines.len() {
+        let known = step.checked_sub(1).map(|before| cosines[before]).filter(|cosine| !cosine.is_nan());
+        if (known.is_some() || product(step, step) > margin * margin)
+            && let Some(last) = previous.replace(step)
+        {
+            let across = || product(last, step) / (product(last, last) * product(step, step)).sqrt();
+            cosines[kept] = known.unwrap_or_else(across);
+            kept += 1;
+        }
+        if step.is_multiple_of(BLOCK) {
+            progress::checkpoint()?;
+        }
+    }
+    cosines.truncate(kept);
+    Ok(())
 }
 
 /// mean(d³)/mean(d²)^{3/2} of the differences d_t = x_{t+delay} − x_t, or 0 if all are 0. The cost is O(n).

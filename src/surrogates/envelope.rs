@@ -1,4 +1,4 @@
-//! Draws a state with the weight exp(−distance/ρ) from another, exactly, without a table of all pairs.
+//! Draws a state with the weight exp(−distance/ρ) from another, without a table of all pairs.
 //!
 //! States lie in the order of the neighbour search, in nested groups of 1, 8, 64, …. From each state, the weights
 //! are covered by a few dozen slabs: a group, and a range of heights. A uniform point of a slab is accepted if it lies
@@ -14,12 +14,12 @@ use crate::runtime::{Result, memory, parallel};
 /// A group holds 2^this of the next smaller ones.
 const FAN_BITS: u32 = 3;
 /// A group is split if its slab would weigh more than this many nearest states.
-const HEAVY: f64 = 0.5;
+const HEAVY: f64 = 0.125;
 
 struct Slab {
     /// The weight of this slab and the earlier ones.
-    cumulative: f64,
-    top: f64,
+    cumulative: f32,
+    top: f32,
     group: u32,
     level: u32,
 }
@@ -68,14 +68,14 @@ impl Envelope {
         let (groups, Cover { nearest, slabs }) = (&self.groups, &self.covers[state]);
         let origin = &self.origins[state * groups.width..][..groups.width];
         loop {
-            let share = stream.random::<f64>() * slabs[slabs.len() - 1].cumulative;
+            let share = stream.random::<f32>() * slabs[slabs.len() - 1].cumulative;
             let slab = &slabs[slabs.partition_point(|slab| slab.cumulative <= share).min(slabs.len() - 1)];
             if slab.level == 0 {
                 return groups.order[slab.group as usize] as usize;
             }
             let place = stream.random_range(groups.places(slab.level, slab.group as usize));
             let floor = groups.floor(slab.level);
-            let height = floor + stream.random::<f64>() * (slab.top - floor);
+            let height = floor + stream.random::<f64>() * (f64::from(slab.top) - floor);
             if height < groups.weight(groups.reach(origin, 0, place).0, *nearest) {
                 return groups.order[place] as usize;
             }
@@ -125,15 +125,21 @@ impl Groups {
     /// Adds the slabs that cover a group's weights above its floor.
     fn cover(&self, origin: &[f64], nearest: f64, level: u32, group: usize, slabs: &mut Vec<Slab>) {
         let ((near, far), floor) = (self.reach(origin, level, group), self.floor(level));
-        let bound = self.weight(near, nearest);
+        let mut bound = self.weight(near, nearest);
+        if level == 1 && bound > floor {
+            // A box's corner is often much nearer than any of its few states.
+            let distances = self.places(level, group).map(|place| self.reach(origin, 0, place).0);
+            bound = self.weight(distances.fold(f64::INFINITY, f64::min), nearest);
+        }
         if bound <= floor {
             return;
         }
         // Within one radius, weights are so alike that few draws are rejected.
         let splits = bound > ceiling(level) && far - near > self.radius;
         let (top, places) = (if splits { ceiling(level) } else { bound }, self.places(level, group));
-        let cumulative = slabs.last().map_or(0.0, |slab| slab.cumulative) + (top - floor) * places.len() as f64;
-        slabs.push(Slab { cumulative, top, group: group as u32, level });
+        let cumulative =
+            slabs.last().map_or(0.0, |slab| slab.cumulative) + ((top - floor) * places.len() as f64) as f32;
+        slabs.push(Slab { cumulative, top: top as f32, group: group as u32, level });
         if splits {
             let members = group << FAN_BITS..places.end.div_ceil(1 << (FAN_BITS * (level - 1)));
             members.for_each(|member| self.cover(origin, nearest, level - 1, member, slabs));

@@ -168,11 +168,13 @@ impl Recipe for Aaft {
                 rows.copy_from_slice(&sorted.order);
                 ties.iter().for_each(|ranks| shuffle(&mut stream, &mut rows[ranks.clone()]));
                 out.iter_mut().for_each(|draw| *draw = stream.sample(StandardNormal));
-                ranker.order(out).zip(&rows).for_each(|(draw, &row)| gaussian[row as usize] = out[draw]);
+                ranker.rank(out);
+                ranker.rows().zip(&rows).for_each(|(draw, &row)| gaussian[row as usize] = out[draw]);
                 transform.fft.forward(&mut gaussian, &mut spectrum);
                 angles.turn(&transform, &mut spectrum);
                 transform.fft.inverse(&mut spectrum, &mut gaussian);
-                ranker.remap(&gaussian, &sorted.values, out);
+                ranker.rank(&gaussian);
+                ranker.remap(&sorted.values, out);
             }
             Ok(())
         }))

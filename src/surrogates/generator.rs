@@ -9,6 +9,7 @@ use super::options::{Method, SurrogateOptions};
 use super::pseudoperiodic::Pseudoperiodic;
 use super::rearrange::Rearrangement;
 use crate::numeric::random::Streams;
+use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sum::min_max;
 use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel};
 use crate::series::detrend::remove_polynomial;
@@ -70,12 +71,15 @@ pub(super) struct Generator {
     recipes: Vec<Box<dyn Recipe>>,
     /// What is added back to each column; empty if nothing was removed.
     trends: Vec<Vec<f64>>,
+    /// Whether the data are so large that a surrogate could overflow.
+    is_huge: bool,
     streams: Streams,
 }
 
 impl Generator {
     /// The options have been checked.
     pub(super) fn new(mut columns: Vec<Vec<f64>>, options: &SurrogateOptions) -> Result<Self> {
+        let is_huge = columns.iter().any(|column| unit_factor_of(column) < 1e-290);
         let mut trends = Vec::new();
         for column in columns.iter_mut().filter(|_| options.detrend > 0) {
             let mut trend = memory::copy(column)?;
@@ -87,7 +91,7 @@ impl Generator {
         let width = if options.joint { columns.len() } else { 1 };
         let recipes = columns.chunks(width).map(|group| recipe(group, options)).collect::<Result<_>>()?;
         let streams = Streams::new(options.seed)?;
-        Ok(Self { rows: columns[0].len(), columns: columns.len(), recipes, trends, streams })
+        Ok(Self { rows: columns[0].len(), columns: columns.len(), recipes, trends, is_huge, streams })
     }
 
     /// The number of values in a replicate.
@@ -139,7 +143,7 @@ pub(super) struct Worker<'a> {
 impl Worker<'_> {
     /// Writes a replicate row by row, or a batch of them if there is one column.
     pub(super) fn draw(&mut self, replicate: usize, out: &mut [f64]) -> Result<()> {
-        let &Generator { rows, columns, ref trends, streams, .. } = self.generator;
+        let &Generator { rows, columns, ref trends, is_huge, streams, .. } = self.generator;
         let drawn = if columns == 1 { &mut *out } else { &mut self.by_column };
         let group_size = drawn.len() / self.drawers.len();
         for (group, (draw, values)) in self.drawers.iter_mut().zip(drawn.chunks_mut(group_size)).enumerate() {
@@ -151,6 +155,6 @@ impl Worker<'_> {
         for (column, values) in self.by_column.chunks(rows).enumerate() {
             out[column..].iter_mut().step_by(columns).zip(values).for_each(|(cell, &value)| *cell = value);
         }
-        check_in_range(out)
+        if is_huge { check_in_range(out) } else { Ok(()) }
     }
 }

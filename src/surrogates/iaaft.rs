@@ -33,8 +33,8 @@ pub(super) struct Iaaft {
 
 struct Scratch {
     transform: Transform,
-    ranker: Ranker,
-    /// For each bin, the common rotation of the data's spectra that is nearest to the current ones.
+    rankers: Vec<Ranker>,
+    /// For each bin, the common rotation of the data's spectra that is nearest to the current ones, at any length.
     rotations: Vec<Complex>,
     spectrum: Vec<Complex>,
     /// The columns after the projection on the spectrum.
@@ -61,12 +61,17 @@ impl Iaaft {
             shuffle(&mut stream.clone(), current);
         }
         let mut previous = f64::INFINITY;
-        for _ in 0..self.max_iterations {
+        for round in 0..self.max_iterations {
             progress::checkpoint()?;
             self.restore_spectra(scratch, current);
-            let projected = scratch.projected.chunks(n);
-            for ((column, projected), current) in self.columns.iter().zip(projected).zip(current.chunks_mut(n)) {
-                scratch.ranker.remap(projected, &column.levels, current);
+            for (index, (column, ranker)) in self.columns.iter().zip(&mut scratch.rankers).enumerate() {
+                let projected = &scratch.projected[index * n..][..n];
+                if round == 0 {
+                    ranker.rank(projected)
+                } else {
+                    ranker.rank_again(projected)
+                }
+                ranker.remap(&column.levels, &mut current[index * n..]);
             }
             let change = sums([current, &scratch.projected], |[a, b]| [(a - b) * (a - b)])[0].sqrt();
             if change >= (1.0 - LEAST_GAIN) * previous {
@@ -74,10 +79,8 @@ impl Iaaft {
             }
             previous = change;
         }
-        for ((column, projected), out) in
-            self.columns.iter().zip(scratch.projected.chunks(n)).zip(current.chunks_mut(n))
-        {
-            scratch.ranker.remap(projected, &column.originals, out);
+        for ((column, ranker), out) in self.columns.iter().zip(&scratch.rankers).zip(current.chunks_mut(n)) {
+            ranker.remap(&column.originals, out);
         }
         Ok(())
     }
@@ -88,30 +91,36 @@ impl Iaaft {
         rotations.fill(Complex::ZERO);
         for (column, current) in self.columns.iter().zip(current.chunks_mut(*rows)) {
             fft.forward(current, spectrum);
-            let bins = rotations.iter_mut().zip(spectrum.iter().zip(&column.spectrum));
             vectorized(
                 #[inline(always)]
-                || bins.for_each(|(sum, (now, data))| *sum += now * data.conj()),
+                || add_cross_spectrum(spectrum, &column.spectrum, rotations),
             );
         }
-        vectorized(
-            #[inline(always)]
-            || {
-                for sum in rotations.iter_mut() {
-                    let (vanishes, shrink) = (sum.norm_sqr() < f64::MIN_POSITIVE, sum.norm_sqr().sqrt().recip());
-                    (sum.re, sum.im) = if vanishes { (1.0, 0.0) } else { (sum.re * shrink, sum.im * shrink) };
-                }
-            },
-        );
         rotations[..*held].fill(Complex::ONE);
         for (column, projected) in self.columns.iter().zip(projected.chunks_mut(*rows)) {
-            let bins = spectrum.iter_mut().zip(rotations.iter().zip(&column.spectrum));
             vectorized(
                 #[inline(always)]
-                || bins.for_each(|(bin, (rotation, data))| *bin = data * rotation),
+                || rotate(&column.spectrum, rotations, spectrum),
             );
             fft.inverse(spectrum, projected);
         }
+    }
+}
+
+#[inline(always)]
+fn add_cross_spectrum(current: &[Complex], data: &[Complex], sums: &mut [Complex]) {
+    for (sum, (current, data)) in sums.iter_mut().zip(current.iter().zip(data)) {
+        *sum += current * data.conj();
+    }
+}
+
+/// Turns each bin of the data by the angle of its rotation; by none where that is 0.
+#[inline(always)]
+fn rotate(data: &[Complex], rotations: &[Complex], out: &mut [Complex]) {
+    for (bin, (&data, &rotation)) in out.iter_mut().zip(data.iter().zip(rotations)) {
+        // The nudge is lost in any rotation that is not rounding itself.
+        let rotation = Complex::new(rotation.re + 1e-150, rotation.im);
+        *bin = data * rotation * rotation.norm_sqr().sqrt().recip();
     }
 }
 
@@ -120,7 +129,7 @@ impl Recipe for Iaaft {
         let Transform { fft, rows, .. } = &self.transform;
         let mut scratch = Scratch {
             transform: self.transform.clone(),
-            ranker: Ranker::new(*rows)?,
+            rankers: self.columns.iter().map(|_| Ranker::new(*rows)).collect::<Result<_>>()?,
             rotations: fft.spectrum()?,
             spectrum: fft.spectrum()?,
             projected: memory::zeros(rows * self.columns.len())?,

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 from scipy.signal import lfilter
+from statsmodels.regression.linear_model import burg
 
 import nns_rs as nns
 from harness import Peer, Race
@@ -124,9 +125,8 @@ def kind(method, count, n, rival, goal=None, name="batched SciPy", **options):
 
 def kinds():
     def ar(x, count, order):
-        model = nns.autoregression(x, order=order)
-        shocks = RNG.normal(0, model.residuals.std(), (count, len(x)))
-        return x.mean() + lfilter([1], [1, *-model.coefficients], shocks)
+        coefficients, variance = burg(x, order)
+        return x.mean() + lfilter([1], [1, *-coefficients], RNG.normal(0, np.sqrt(variance), (count, len(x))))
 
     def shifts(x, count):
         return sliding_window_view(np.tile(x, 2), len(x))[RNG.integers(len(x), size=count)]

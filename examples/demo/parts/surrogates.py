@@ -17,7 +17,9 @@ def run(folder: Path) -> None:
 
     figure, axes = plt.subplot_mosaic("aa;bc", figsize=(12, 7), layout="constrained")
     axes["a"].plot(activity, color="C1", label="data")
-    axes["a"].plot(activity.index, nns.surrogates(activity, count=1, seed=1)[0], color="C0", linewidth=0.8, label="surrogate")
+    axes["a"].plot(
+        activity.index, nns.surrogates(activity, count=1, seed=1)[0], color="C0", linewidth=0.8, label="surrogate"
+    )
     axes["a"].set(xlabel="year", ylabel="sunspot number", title="The same values, and nearly the same spectrum")
     axes["a"].legend()
     tests["polynomial"].plot(axes["b"])

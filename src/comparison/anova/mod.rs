@@ -6,6 +6,7 @@ mod resample;
 use ndarray::Array2;
 
 use self::certainty::{Group, Scorer};
+use self::resample::Simulation;
 use super::samples::{Samples, SortedSamples};
 use crate::moments::Summary;
 use crate::numeric::monte_carlo::{Alternative, pvalue};
@@ -152,13 +153,13 @@ fn analyse(samples: &Samples, options: &AnovaOptions) -> Result<Anova> {
         ([first, second], Some(level)) => Some(effect_bounds([first, second], level, options, streams.branch(0))?),
         _ => None,
     };
+    let simulation = Simulation { samples: &samples, factor, scorer };
     let robust = options.robust.then(|| {
-        let certainties = resample::certainties(&samples, factor, scorer, options.resamples, streams.branch(1))?;
+        let certainties = simulation.resamples(options.resamples, streams.branch(1))?;
         RobustCertainty::of(certainties, options.level.unwrap_or(DEFAULT_LEVEL))
     });
-    let null_distribution = (options.permutations > 0)
-        .then(|| resample::null_certainties(&samples, factor, scorer, options.permutations, streams.branch(2)))
-        .transpose()?;
+    let null_distribution =
+        (options.permutations > 0).then(|| simulation.deals(options.permutations, streams.branch(2))).transpose()?;
     Ok(Anova {
         certainty,
         pvalue: null_distribution.as_ref().map(|null| pvalue(certainty, null, Alternative::Less, 1e-12)),

@@ -109,66 +109,65 @@ fn resample_into(stream: &mut Stream, sorted: &[f64], counts: &mut Vec<u32>, res
     resample.truncate(filled);
 }
 
-/// The certainties of `count` sets of groups, which `fill` makes from a stream and a thread's `scratch`.
-fn simulate<S>(
-    samples: &SortedSamples,
-    scorer: Scorer,
-    (count, streams): (usize, Streams),
-    scratch: impl Fn() -> Result<S> + Sync,
-    fill: impl Fn(&mut Stream, &mut S, &mut [Group]) + Sync,
-) -> Result<Vec<f64>> {
-    let k = samples.len();
-    let scratch = || Ok((scratch()?, memory::collect((0..k).map(|_| Group::default()))?));
-    parallel::map_with(count, k * (5 * samples.usual_length() + 200 + k), scratch, |(scratch, groups), index| {
-        fill(&mut streams.stream(index), scratch, groups);
-        scorer.certainty(groups)
-    })
+/// Scores random variations of the groups.
+pub(super) struct Simulation<'a> {
+    pub(super) samples: &'a SortedSamples,
+    /// The power of two that all groups are multiplied by.
+    pub(super) factor: f64,
+    pub(super) scorer: Scorer,
 }
 
-/// The certainties of `count` resamples, each group being drawn from its own values.
-pub(super) fn certainties(
-    samples: &SortedSamples,
-    factor: f64,
-    scorer: Scorer,
-    count: usize,
-    streams: Streams,
-) -> Result<Vec<f64>> {
-    let scratch = || Ok((Vec::new(), Vec::new()));
-    simulate(samples, scorer, (count, streams), scratch, |stream, (counts, resample), groups| {
-        for (group, sorted) in groups.iter_mut().zip(samples.iter()) {
-            resample_into(stream, sorted, counts, resample);
-            group.refill(resample, factor, scorer);
-        }
-    })
-}
-
-/// The certainties of `count` random deals of the pooled values into groups of the same sizes.
-pub(super) fn null_certainties(
-    samples: &SortedSamples,
-    factor: f64,
-    scorer: Scorer,
-    count: usize,
-    streams: Streams,
-) -> Result<Vec<f64>> {
-    let (mut pool, mut labels, mut starts) = (Vec::new(), Vec::new(), Vec::new());
-    for (values, label) in samples.iter().zip(0_u32..) {
-        starts.push(pool.len());
-        pool.extend_from_slice(values);
-        labels.resize(pool.len(), label);
+impl Simulation<'_> {
+    /// The certainties of `count` resamples, each group being drawn from its own values.
+    pub(super) fn resamples(&self, count: usize, streams: Streams) -> Result<Vec<f64>> {
+        let scratch = || Ok((Vec::new(), Vec::new()));
+        self.run(count, streams, scratch, |stream, (counts, resample), groups| {
+            for (group, sorted) in groups.iter_mut().zip(self.samples.iter()) {
+                resample_into(stream, sorted, counts, resample);
+                group.refill(resample, self.factor, self.scorer);
+            }
+        })
     }
-    sort_in_parallel(&mut pool)?;
-    let scratch = || Ok((memory::copy(&labels)?, starts.clone(), memory::zeros(pool.len())?));
-    simulate(samples, scorer, (count, streams), scratch, |stream, (deal, ends, dealt), groups| {
-        deal.copy_from_slice(&labels);
-        ends.copy_from_slice(&starts);
-        shuffle(stream, deal);
-        for (&value, &label) in pool.iter().zip(deal.iter()) {
-            let end = &mut ends[label as usize];
-            dealt[*end] = value;
-            *end += 1;
+
+    /// The certainties of `count` random deals of the pooled values into groups of the same sizes.
+    pub(super) fn deals(&self, count: usize, streams: Streams) -> Result<Vec<f64>> {
+        let (mut pool, mut labels, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        for (values, label) in self.samples.iter().zip(0_u32..) {
+            starts.push(pool.len());
+            pool.extend_from_slice(values);
+            labels.resize(pool.len(), label);
         }
-        for ((group, &start), &end) in groups.iter_mut().zip(&starts).zip(ends.iter()) {
-            group.refill(&dealt[start..end], factor, scorer);
-        }
-    })
+        sort_in_parallel(&mut pool)?;
+        let scratch = || Ok((memory::copy(&labels)?, starts.clone(), memory::zeros(pool.len())?));
+        self.run(count, streams, scratch, |stream, (deal, ends, dealt), groups| {
+            deal.copy_from_slice(&labels);
+            ends.copy_from_slice(&starts);
+            shuffle(stream, deal);
+            for (&value, &label) in pool.iter().zip(deal.iter()) {
+                let end = &mut ends[label as usize];
+                dealt[*end] = value;
+                *end += 1;
+            }
+            for ((group, &start), &end) in groups.iter_mut().zip(&starts).zip(ends.iter()) {
+                group.refill(&dealt[start..end], self.factor, self.scorer);
+            }
+        })
+    }
+
+    /// The certainties of `count` sets of groups, which `fill` makes from a stream and a thread's `scratch`.
+    fn run<S>(
+        &self,
+        count: usize,
+        streams: Streams,
+        scratch: impl Fn() -> Result<S> + Sync,
+        fill: impl Fn(&mut Stream, &mut S, &mut [Group]) + Sync,
+    ) -> Result<Vec<f64>> {
+        let k = self.samples.len();
+        let scratch = || Ok((scratch()?, memory::collect((0..k).map(|_| Group::default()))?));
+        let cost = k * (5 * self.samples.usual_length() + 200 + k);
+        parallel::map_with(count, cost, scratch, |(scratch, groups), index| {
+            fill(&mut streams.stream(index), scratch, groups);
+            self.scorer.certainty(groups)
+        })
+    }
 }

@@ -28,7 +28,6 @@ mod sweep;
 pub use bai_perron::{BaiPerronOptions, BreakCount, bai_perron};
 pub use chow::{ChowTest, chow_test};
 pub use cusum::{CusumKind, CusumOptions, CusumTest, cusum_test};
-#[allow(unused_imports)] // FOUNDATION
 pub(crate) use programme::mean_partitions;
 pub use sample::MinSize;
 pub use segmentation::Segmentation;

@@ -37,6 +37,7 @@ CASES = [
         nns.gam,
         lambda d: call(d.table(2), d.y, linear=[1], weights=weights(d), offset=d.sample(7)),
         "offset",
+        unbounded=(*CRITERIA, *POWERS, "r2"),  # An offset of 1e200 leaves an r2 of -1e400.
         takes_text=True,
     ),
     model(

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import pandas as pd
 from statsmodels.datasets import nile, randhie
 
 import nns_rs as nns
@@ -21,7 +22,9 @@ def run(folder: Path) -> None:
     names = {"disea": "chronic diseases", "lpi": "log incentive payment", "lncoins": "log coinsurance"}
     predictors = people[list(names)].rename(columns=names)
     health = 1 * people.hlthg + 2 * people.hlthf + 3 * people.hlthp
-    predictors["health"] = health.map(dict(enumerate(["excellent", "good", "fair", "poor"])))
+    predictors["health"] = pd.Categorical.from_codes(
+        health.astype(int), ["excellent", "good", "fair", "poor"], ordered=True
+    )
     visits = nns.gam(predictors, people.mdvis.rename("visits"), family="poisson", basis_size=5)
     print(f"An additive model of {len(people):,} counts explains {visits.deviance_explained:.1%} of their deviance:")
     print(visits.to_frame().round(1))

@@ -95,8 +95,8 @@ impl Term {
         let t = (x - piece.origin) * self.scale;
         let mut values = piece.taylor[WIDTH - 1];
         for power in (0..WIDTH - 1).rev() {
-            for k in 0..WIDTH {
-                values[k] = values[k].mul_add(t, piece.taylor[power][k]);
+            for (value, &term) in values.iter_mut().zip(&piece.taylor[power]) {
+                *value = value.mul_add(t, term);
             }
         }
         (self.start + piece.first, values)

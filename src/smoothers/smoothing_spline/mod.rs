@@ -116,7 +116,8 @@ fn fit(x: Table, y: &[f64], options: &SmoothingSplineOptions) -> Result<Smoothin
         Smoothness::Lambda(lam) => (check::positive("lam", lam).map(|()| system.spar(lam))?, None),
     };
     let lam = if let Smoothness::Lambda(lam) = options.smoothness { lam } else { system.lambda(spar) };
-    let curve = system.curve(spar, training.units)?;
+    drop(sites);
+    let curve = system.into_curve(spar, training.units)?;
     Ok(SmoothingSplineModel { training, curve, knots, spar, lam, edf, influence: Lazy::default() })
 }
 
@@ -127,7 +128,7 @@ pub(crate) fn smooth_curve(x: &[f64], y: &[f64], spar: f64) -> Result<Option<Cur
     }
     let units = Units::of(y);
     let sites = Sites::new(Points { x, y, weights: None }, units)?;
-    (sites.x.len() >= LEAST_SITES).then(|| System::new(&sites, sites.x.len())?.curve(spar, units)).transpose()
+    (sites.x.len() >= LEAST_SITES).then(|| System::new(&sites, sites.x.len())?.into_curve(spar, units)).transpose()
 }
 
 /// A fitted [`smoothing_spline`]. Its bands are the Bayesian ones of Wahba.

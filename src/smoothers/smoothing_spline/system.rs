@@ -48,6 +48,7 @@ impl System {
                 (memory::collect((0..count + 2).map(equation))?, 0.0)
             }
         };
+        progress::checkpoint()?;
         let penalty = knots.penalty()?;
         let balance = inner_trace(&data) / inner_trace(&penalty);
         ensure!(balance > 1e-120, "the gaps in x differ too much in size for a spline: transform x, or drop outliers");
@@ -85,8 +86,12 @@ impl System {
         Ok(band)
     }
 
-    pub(super) fn curve(&self, spar: f64, units: Units) -> Result<Curve> {
-        Curve::new::<4>(&self.basis, LAYOUT, &solve(&self.band(spar)?), units)
+    pub(super) fn into_curve(self, spar: f64, units: Units) -> Result<Curve> {
+        let coefficients = solve(&self.band(spar)?);
+        // With a knot at every row these are most of the memory, which the curve can then reuse.
+        drop((self.data, self.penalty));
+        progress::checkpoint()?;
+        Curve::new::<4>(&self.basis, LAYOUT, &coefficients, units)
     }
 }
 

@@ -41,6 +41,9 @@ pub(crate) struct Reduction<const W: usize> {
 /// With t running from −1 to 1 over a span: Σw·tᵏ for k < 2W − 1, then Σw·y², then Σw·y·tᵏ for k < W.
 type PowerSums<const W: usize> = [[f64; W]; 3];
 
+/// The equations of a span, and what they leave of its Σw·y².
+type SpanFit<const W: usize> = ([Row<f64, W>; W], f64);
+
 impl<const W: usize> Reduction<W> {
     pub(crate) fn new(basis: &Basis, points: Points) -> Result<Self> {
         let locator = basis.locator();
@@ -58,12 +61,7 @@ impl<const W: usize> Reduction<W> {
     }
 
     /// Rotates in the rows of the spans that power sums did not serve.
-    fn complete(
-        basis: &Basis,
-        locator: &Locator,
-        points: Points,
-        served: &[Option<([Row<f64, W>; W], f64)>],
-    ) -> Result<Self> {
+    fn complete(basis: &Basis, locator: &Locator, points: Points, served: &[Option<SpanFit<W>>]) -> Result<Self> {
         let rows = served.iter().map(|span| span.map_or(Window::new().rows, |(rows, _)| rows));
         let mut reduction = Self { spans: memory::collect(rows)?, rss: served.iter().flatten().map(|s| s.1).sum() };
         if served.iter().all(Option::is_some) {
@@ -145,8 +143,8 @@ fn power_sums<const W: usize>(basis: &Basis, locator: &Locator, points: Points) 
     Ok(blocks.into_iter().reduce(add).unwrap_or_default())
 }
 
-/// The equations of a span and what they leave of its Σw·y², unless the sums are too ill-conditioned.
-fn from_sums<const W: usize>(basis: &Basis, span: usize, sums: &PowerSums<W>) -> Option<([Row<f64, W>; W], f64)> {
+/// The fit of a span, unless its sums are too ill-conditioned.
+fn from_sums<const W: usize>(basis: &Basis, span: usize, sums: &PowerSums<W>) -> Option<SpanFit<W>> {
     let (terms, moments) = (basis.degree + 1, sums.as_flattened());
     // Elimination gives the equations in the powers of t.
     let mut rows = [Row::<f64, W>::EMPTY; W];

@@ -1,14 +1,22 @@
 //! The joint association of any number of columns, from the signs and sizes of their deviations.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use ndarray::s;
+
 use super::MIN_ROWS;
-use super::deviation::{Centre, in_range, indicator};
-use crate::numeric::scale::{exponent, power_of_two, unit_factor};
-use crate::numeric::simd::{greater, lesser, vectorized};
-use crate::numeric::sum::{min_max, sums, totals};
-use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel};
+use super::deviation::Centre;
+use super::mixed::{Mixed, TILE_ROWS};
+use crate::numeric::centering::Centering;
+use crate::numeric::scale::unit_factor;
+use crate::numeric::simd::vectorized;
+use crate::numeric::sum::{sums, totals};
+use crate::numeric::transpose::gather_columns;
+use crate::runtime::{NanPolicy, Result, Table, check, ensure, memory, parallel, progress};
+
+/// One job takes this many rows, and the pairs that begin with this many columns.
+const SPAN_ROWS: usize = 16 * TILE_ROWS;
+const SLAB_COLUMNS: usize = 32;
 
 /// Options of [`copula`].
 #[derive(Debug, Clone, Copy)]
@@ -27,7 +35,7 @@ impl Default for CopulaOptions<'_> {
     }
 }
 
-/// How far the deviations of p columns depart from independence, from 0 to 1. O(p²n), in O(pn) memory.
+/// How far the deviations of p columns depart from independence, from 0 to 1. O(p²n), with no copy of the table.
 ///
 /// It is the root of the mean of four terms: the agreement of pairs of columns, and the share of rows whose
 /// deviations all have one sign, each by count and by weight. It sees monotone association only.
@@ -42,137 +50,159 @@ pub fn copula<'a>(x: impl Into<Table<'a>>, options: &CopulaOptions) -> Result<f6
     }
     let complete = check::complete_rows("x", x, options.nan_policy)?;
     check::min_length("x", complete.nrows(), MIN_ROWS)?;
-    of_columns(Columns::of(&complete)?.into_vec(), options)
+    let read = |rows: Range<usize>, tile: &mut [f64]| gather_columns(complete.slice(s![rows, ..]), tile);
+    Tiles { rows: complete.nrows(), columns: p, read: &read }.copula(options)
 }
 
 /// The default [`copula`] of finite columns of one length, which is at least 1.
 pub(crate) fn copula_of(columns: &[&[f64]]) -> Result<f64> {
-    of_columns(columns.iter().map(|&column| column.into()).collect(), &CopulaOptions::default())
+    let read = |rows: Range<usize>, tile: &mut [f64]| {
+        tile.chunks_mut(rows.len()).zip(columns).for_each(|(to, from)| to.copy_from_slice(&from[rows.clone()]));
+    };
+    Tiles { rows: columns[0].len(), columns: columns.len(), read: &read }.copula(&CopulaOptions::default())
 }
 
-fn of_columns(mut columns: Vec<Cow<[f64]>>, options: &CopulaOptions) -> Result<f64> {
-    let n = columns.first().map_or(0, |column| column.len());
-    parallel::for_each(columns.iter_mut().enumerate(), n, |(j, column)| {
-        let target = options.target.map(|target| target[j % target.len()]);
-        *column = deviations(std::mem::take(column), target)?.into();
-        Ok(())
-    })?;
-    columns.retain(|column| !column.is_empty());
-    let p = columns.len();
-    if p < 2 {
-        return Ok(0.0);
+/// Writes some rows of a table, one column after another.
+type Reader<'a> = dyn Fn(Range<usize>, &mut [f64]) + Sync + 'a;
+
+/// A table that is read a few rows at a time, so that every pair of columns meets in the cache.
+struct Tiles<'a> {
+    rows: usize,
+    columns: usize,
+    read: &'a Reader<'a>,
+}
+
+/// A column that is not constant. Its values times `factor` are taken about `centre`.
+struct Varying {
+    position: usize,
+    factor: f64,
+    centre: Centre,
+}
+
+impl Tiles<'_> {
+    fn copula(&self, options: &CopulaOptions) -> Result<f64> {
+        let varying = self.varying(options.target)?;
+        let (n, p) = (self.rows, varying.len());
+        if p < 2 {
+            return Ok(0.0);
+        }
+        let span_cost = |slab: usize| SPAN_ROWS.min(n) * p * (8 + slab) / 8;
+        let slabs =
+            parallel::map_blocks(p - 1, SLAB_COLUMNS, span_cost(SLAB_COLUMNS) * n.div_ceil(SPAN_ROWS), |slab| {
+                let of_span = |rows| self.sum_span(rows, &varying[slab.start..], slab.len(), slab.start == 0);
+                let spans = parallel::map_blocks(n, SPAN_ROWS, span_cost(slab.len()), of_span)?;
+                let of_pair = |pair: usize| {
+                    let [apart, product, size] = totals(spans.iter().map(|span| span.0[pair]));
+                    [1.0 - apart / n as f64, share((product + size) / 2.0, size), f64::from(apart % n as f64 == 0.0)]
+                };
+                let mixed = spans.iter().fold(Mixed::NONE, |all, span| all.join(span.1));
+                Ok((totals((0..spans[0].0.len()).map(of_pair)), mixed))
+            })?;
+        let (pairs, mixed) = ((p * (p - 1) / 2) as f64, slabs[0].1);
+        let [same_side, concordant, pure] = totals(slabs.iter().map(|slab| slab.0));
+        if pure == pairs {
+            return Ok(1.0);
+        }
+        let expected = 1.0 - 0.5_f64.powi(p as i32 - 1);
+        let departure =
+            |of_pairs: f64, of_rows: f64| (2.0 * of_pairs / pairs - 1.0).abs() + (of_rows / expected - 1.0).abs();
+        let by_count = departure(same_side, mixed.rows / n as f64);
+        let by_weight = departure(concordant, share(mixed.weight, mixed.total_weight));
+        Ok(if options.continuous { (by_count + by_weight) / 4.0 } else { by_count / 2.0 }.sqrt())
     }
-    let pairs = (p * (p - 1) / 2) as f64;
-    let [same_side, concordant, pure] = pair_totals(&columns)?;
-    if pure == pairs {
-        return Ok(1.0);
+
+    /// Shows `visit` each tile of some rows, with its height.
+    fn for_each(&self, rows: Range<usize>, mut visit: impl FnMut(&mut [f64], usize) -> Result<()>) -> Result<()> {
+        let mut tile = memory::zeros(TILE_ROWS.min(rows.len()) * self.columns)?;
+        rows.clone().step_by(TILE_ROWS).try_for_each(|start| {
+            let height = TILE_ROWS.min(rows.end - start);
+            (self.read)(start..start + height, &mut tile[..height * self.columns]);
+            visit(&mut tile[..height * self.columns], height)
+        })
     }
-    let mixed = Mixed::of(&columns)?;
-    let expected = 1.0 - 0.5_f64.powi(p as i32 - 1);
-    let departure =
-        |of_pairs: f64, of_rows: f64| (2.0 * of_pairs / pairs - 1.0).abs() + (of_rows / expected - 1.0).abs();
-    let by_count = departure(same_side / n as f64, mixed.rows / n as f64);
-    let by_weight = departure(concordant, share(mixed.weight, mixed.total_weight));
-    Ok(if options.continuous { (by_count + by_weight) / 4.0 } else { by_count / 2.0 }.sqrt())
+
+    fn varying(&self, target: Option<&[f64]>) -> Result<Vec<Varying>> {
+        let spans = parallel::map_blocks(self.rows, SPAN_ROWS, SPAN_ROWS.min(self.rows) * self.columns, |rows| {
+            let mut parts = Vec::new();
+            self.for_each(rows, |tile, height| {
+                parts.extend(tile.chunks(height).map(|column| (Centering::of(column), height as f64)));
+                Ok(())
+            })?;
+            Ok(parts)
+        })?;
+        let of_column = |position: usize| {
+            let parts = || spans.iter().flat_map(|span| span[position..].iter().step_by(self.columns));
+            let (low, high) =
+                parts().fold((f64::MAX, f64::MIN), |(low, high), (part, _)| (part.low.min(low), part.high.max(high)));
+            let factor = unit_factor(high.max(-low));
+            let origin = spans[0][position].0.mean() * factor;
+            let [total] = totals(parts().map(|(part, rows)| [(part.mean() * factor - origin) * rows]));
+            let centre = Centre::new(origin + total / self.rows as f64, low * factor, high * factor);
+            (!centre.is_flat()).then(|| match target.map(|target| target[position % target.len()]) {
+                None => Varying { position, factor, centre },
+                Some(target) => {
+                    let factor = unit_factor(high.max(-low).max(target.abs()));
+                    let centre = Centre { tolerance: 0.0, ..Centre::new(target * factor, low * factor, high * factor) };
+                    Varying { position, factor, centre }
+                }
+            })
+        };
+        Ok((0..self.columns).filter_map(of_column).collect())
+    }
+
+    /// For each pair that begins with one of the first `slab` columns: the rows on opposite sides, Σuv and Σ|uv|.
+    /// And the mixed rows, if asked.
+    fn sum_span(
+        &self,
+        rows: Range<usize>,
+        columns: &[Varying],
+        slab: usize,
+        with_mixed: bool,
+    ) -> Result<(Vec<[f64; 3]>, Mixed)> {
+        let mut pairs = memory::zeros::<[f64; 3]>(slab * columns.len() - slab * (slab + 1) / 2)?;
+        let (mut above, mut mixed) = (vec![[0; TILE_ROWS / 64]; columns.len()], Mixed::NONE);
+        self.for_each(rows, |tile, height| {
+            for (column, above) in columns.iter().zip(&mut above) {
+                *above = column.write_deviations(&mut tile[column.position * height..][..height]);
+            }
+            let deviations = |j: usize| &tile[columns[j].position * height..][..height];
+            let each_pair = (0..slab).flat_map(|i| (i + 1..columns.len()).map(move |j| (i, j)));
+            for ((i, j), pair) in each_pair.zip(&mut pairs) {
+                let apart: u32 = above[i].iter().zip(&above[j]).map(|(a, b)| (a ^ b).count_ones()).sum();
+                let [product, size] = sums([deviations(i), deviations(j)], |[u, v]| [u * v, (u * v).abs()]);
+                *pair = [pair[0] + f64::from(apart), pair[1] + product, pair[2] + size];
+            }
+            if with_mixed {
+                mixed = mixed.join(Mixed::of(height, (0..columns.len()).map(deviations)));
+            }
+            progress::checkpoint()
+        })?;
+        Ok((pairs, mixed))
+    }
+}
+
+impl Varying {
+    /// Replaces values by their deviations, and returns a bit for each that is above 0.
+    fn write_deviations(&self, values: &mut [f64]) -> [u64; TILE_ROWS / 64] {
+        let (factor, centre) = (self.factor, self.centre);
+        vectorized(
+            #[inline(always)]
+            move || {
+                let mut above = [0; TILE_ROWS / 64];
+                for (word, values) in above.iter_mut().zip(values.chunks_mut(64)) {
+                    let mut bits = 0;
+                    for (bit, value) in values.iter_mut().enumerate() {
+                        *value = centre.deviation(*value * factor);
+                        bits |= u64::from(*value > 0.0) << bit;
+                    }
+                    *word = bits;
+                }
+                above
+            },
+        )
+    }
 }
 
 fn share(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
-}
-
-/// A column's deviations, scaled so that the largest is about 1; none if it is constant.
-fn deviations(column: Cow<[f64]>, target: Option<f64>) -> Result<Vec<f64>> {
-    let (column, factor) = in_range(column)?;
-    let mut centre = Centre::of(&column);
-    if centre.is_flat() {
-        return Ok(Vec::new());
-    }
-    if let Some(target) = target {
-        let (at, (low, high)) = ((target * factor).clamp(-1e300, 1e300), min_max(&column));
-        centre = Centre { at, tolerance: 0.0, reach: (high - at).max(at - low) };
-    }
-    let factor = unit_factor(centre.reach);
-    let mut values = match column {
-        Cow::Borrowed(values) => memory::copy(values)?,
-        Cow::Owned(values) => values,
-    };
-    vectorized(
-        #[inline(always)]
-        || values.iter_mut().for_each(|value| *value = centre.deviation(*value) * factor),
-    );
-    Ok(values)
-}
-
-/// Summed over the pairs of columns: the rows on the same side, Σmax(uv, 0)/Σ|uv|, and whether all or none agree.
-fn pair_totals(columns: &[Cow<[f64]>]) -> Result<[f64; 3]> {
-    let (n, p) = (columns[0].len(), columns.len());
-    let of_pair = |u: &[f64], v: &[f64]| {
-        let [same_side, product, size] =
-            sums([u, v], |[u, v]| [indicator((u > 0.0) == (v > 0.0)), u * v, (u * v).abs()]);
-        [same_side, share((product + size) / 2.0, size), indicator(same_side == 0.0 || same_side == n as f64)]
-    };
-    let rows = parallel::map(p - 1, n * p / 8, |i| {
-        parallel::map(p - 1 - i, n / 4, |offset| Ok(of_pair(&columns[i], &columns[i + 1 + offset]))).map(totals)
-    })?;
-    Ok(totals(rows))
-}
-
-/// The rows whose deviations do not all have one strict sign. A row's weight is Π|u|, in units of 2^`exponent`.
-#[derive(Clone, Copy)]
-struct Mixed {
-    rows: f64,
-    weight: f64,
-    total_weight: f64,
-    exponent: i32,
-}
-
-impl Mixed {
-    const BLOCK: usize = 128;
-
-    fn of(columns: &[Cow<[f64]>]) -> Result<Self> {
-        let blocks = parallel::map_blocks(columns[0].len(), Self::BLOCK, Self::BLOCK * columns.len(), |rows| {
-            Ok(vectorized(
-                #[inline(always)]
-                || Self::of_block(columns, rows),
-            ))
-        })?;
-        let exponent = blocks.iter().fold(i32::MIN, |largest, block| largest.max(block.exponent));
-        let [rows, weight, total_weight] = totals(blocks.iter().map(|block| {
-            let unit = power_of_two(block.exponent - exponent);
-            [block.rows, block.weight * unit, block.total_weight * unit]
-        }));
-        Ok(Self { rows, weight, total_weight, exponent })
-    }
-
-    #[inline(always)]
-    fn of_block(columns: &[Cow<[f64]>], rows: Range<usize>) -> Self {
-        /// The exponent of a row without weight: below any other, with room to subtract.
-        const NO_WEIGHT: i32 = i32::MIN / 2;
-        let size = rows.len();
-        let (mut low, mut high) = ([f64::INFINITY; Self::BLOCK], [f64::NEG_INFINITY; Self::BLOCK]);
-        let (mut weights, mut exponents) = ([1.0; Self::BLOCK], [0; Self::BLOCK]);
-        let (low, high, weights, exponents) =
-            (&mut low[..size], &mut high[..size], &mut weights[..size], &mut exponents[..size]);
-        // A product of many deviations would underflow, so its exponent is moved out after every few.
-        for group in columns.chunks(8) {
-            for column in group {
-                for (row, &deviation) in column[rows.clone()][..size].iter().enumerate() {
-                    (low[row], high[row]) = (lesser(deviation, low[row]), greater(deviation, high[row]));
-                    weights[row] *= deviation.abs();
-                }
-            }
-            for (weight, total) in weights.iter_mut().zip(exponents.iter_mut()) {
-                let moved = exponent(*weight);
-                *total = if *weight > 0.0 { *total + moved } else { NO_WEIGHT };
-                *weight *= power_of_two(-moved);
-            }
-        }
-        let exponent = exponents.iter().fold(NO_WEIGHT, |largest, &own| largest.max(own));
-        weights.iter_mut().zip(exponents.iter()).for_each(|(weight, own)| *weight *= power_of_two(own - exponent));
-        let [rows, weight, total_weight] = sums([low, high, weights], |[low, high, weight]| {
-            let mixed = indicator((low <= 0.0) & (high >= 0.0));
-            [mixed, mixed * weight, weight]
-        });
-        Self { rows, weight, total_weight, exponent }
-    }
 }

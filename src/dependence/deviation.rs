@@ -53,11 +53,15 @@ impl Centre {
                 1 => greater(value, kept),
                 _ => kept + value,
             };
-            let found = reduce([block], [low, high, 0.0], |[value]| [value, value, value - origin], combine);
+            let found = reduce([block], [low, high, 0.0], move |[value]| [value, value, value - origin], combine);
             (low, high) = (found[0], found[1]);
             total += found[2];
         }
-        let at = origin + total.value() / values.len() as f64;
+        Self::new(origin + total.value() / values.len() as f64, low, high)
+    }
+
+    /// The mean `at` of values with these extremes.
+    pub(super) fn new(at: f64, low: f64, high: f64) -> Self {
         Self { at, tolerance: tolerance(low, high), reach: (high - at).max(at - low) }
     }
 
@@ -88,19 +92,21 @@ impl Agreement {
     pub(super) fn of(x: &[f64], about_x: Centre, y: &[f64], about_y: Centre) -> Self {
         // A cell far smaller than the rest of the data would otherwise underflow.
         let factor = unit_factor(about_x.reach);
-        let (x_slack, y_slack) = (about_x.tolerance * factor, about_y.tolerance);
-        let [same_side, same_sign, product, size, slack] = sums(
+        let [same_side, same_sign, product, size] = sums(
             [x, y],
             #[inline(always)]
-            |[x, y]| {
-                let (u, v) = (about_x.deviation(x) * factor, about_y.deviation(y));
-                let product = u * v;
-                let slack = y_slack * u.abs() + x_slack * v.abs();
-                [indicator((u > 0.0) == (v > 0.0)), indicator(product > 0.0), product, product.abs(), slack]
+            move |[x, y]| {
+                let (u, v) = (about_x.deviation(x), about_y.deviation(y));
+                let product = u * factor * v;
+                [indicator((u > 0.0) == (v > 0.0)), indicator(product > 0.0), product, product.abs()]
             },
         );
-        let excess = |count: f64| 2.0 * count / x.len() as f64 - 1.0;
-        let balance = if product.abs() > slack { product / size } else { 0.0 };
+        let rows = x.len() as f64;
+        let slack = |u: f64, v: f64| about_y.tolerance * (u * factor).abs() + about_x.tolerance * factor * v.abs();
+        // The bound nearly always settles it, without a pass over the rows.
+        let has_sign = product.abs() > rows * slack(about_x.reach, about_y.reach)
+            || product.abs() > sums([x, y], |[x, y]| [slack(about_x.deviation(x), about_y.deviation(y))])[0];
+        let (excess, balance) = (|count: f64| 2.0 * count / rows - 1.0, if has_sign { product / size } else { 0.0 });
         Self { same_side: excess(same_side), same_sign: excess(same_sign), balance }
     }
 
@@ -122,7 +128,7 @@ pub(super) struct Profile {
 impl Profile {
     pub(super) fn of(values: &[f64]) -> Self {
         let mean = mean(values);
-        let [size, squares] = sums([values], |[value]| [value.abs(), (value - mean) * (value - mean)]);
+        let [size, squares] = sums([values], move |[value]| [value.abs(), (value - mean) * (value - mean)]);
         Self { mean, is_centred: is_negligible(mean * values.len() as f64, size), length: squares.sqrt() }
     }
 

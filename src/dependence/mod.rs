@@ -18,6 +18,7 @@ mod copula;
 mod deviation;
 mod lagged;
 mod matrix;
+mod mixed;
 mod normalize;
 mod pair;
 mod permutation;
@@ -30,8 +31,8 @@ pub use copula::{CopulaOptions, copula};
 pub use matrix::{DependenceMatrix, DependenceMatrixOptions, dependence_matrix};
 pub use normalize::{NormalizeOptions, normalize, normalize_samples};
 pub(crate) use pair::Partner;
-pub use pair::{Dependence, DependenceOptions, cell_edges, dependence};
 pub(crate) use pair::directed_of_sorted;
+pub use pair::{Dependence, DependenceOptions, cell_edges, dependence};
 pub use permutation::{PermutationOptions, PermutationTest, Statistic, causation_test, dependence_test};
 
 /// The fewest rows that a public function of this module takes.

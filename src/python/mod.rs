@@ -15,8 +15,8 @@ mod dependence;
 mod derivatives;
 mod dynamics;
 mod ensembles;
-mod local_smoothers;
 mod forecast;
+mod local_smoothers;
 mod moments;
 mod regression;
 mod series;
@@ -56,9 +56,9 @@ mod _core {
     #[pymodule_export]
     use super::ensembles::ensembles;
     #[pymodule_export]
-    use super::local_smoothers::local_smoothers;
-    #[pymodule_export]
     use super::forecast::forecast;
+    #[pymodule_export]
+    use super::local_smoothers::local_smoothers;
     #[pymodule_export]
     use super::moments::moments;
     #[pymodule_export]

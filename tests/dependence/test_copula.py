@@ -10,7 +10,7 @@ import nns_rs as nns
 K = np.arange(1.0, 21)
 
 
-@pytest.mark.parametrize("shape", [(7, 2), (50, 3), (1000, 2), (5000, 10), (200, 25)])
+@pytest.mark.parametrize("shape", [(7, 2), (50, 3), (1000, 2), (5000, 10), (200, 25), (60, 70)])
 @pytest.mark.parametrize("continuous", [True, False])
 def test_agrees_with_the_reference(rng, shape, continuous):
     table = rng.normal(size=shape) + rng.normal(size=(shape[0], 1))

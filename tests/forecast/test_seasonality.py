@@ -24,8 +24,10 @@ def test_agrees_with_the_reference(name, modulo, only):
     theirs = reference.nns_seas(SERIES[name], modulo=modulo, mod_only=only)["all.periods"]
     expected = dict(zip(theirs["Period"].tolist(), theirs["Coefficient.of.Variation"], strict=True))
     found = dict(zip(ours.periods.tolist(), ours.scores, strict=True))
-    # Period 1 begins with the whole series, so in the reference rounding decides whether it passes.
-    assert found | {1: 0} == approx(expected | {1: 0}, rel=1e-9)
+    # Period 1 begins with the whole series, so in the reference rounding decides whether it passes, and so
+    # whether each modulus is listed as its multiple.
+    undecided = dict.fromkeys([1, *(modulo or ())], 0)
+    assert found | undecided == approx(expected | undecided, rel=1e-9)
     assert (np.diff(ours.scores) >= -1e-9 * ours.scores[1:]).all()
     assert ours.best == theirs["Period"][0]
 

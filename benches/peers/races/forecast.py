@@ -1,5 +1,7 @@
 """Seasonality and forecasts."""
 
+import itertools
+
 import nns as reference
 import numpy as np
 from statsforecast.models import Theta
@@ -30,7 +32,9 @@ def with_bounds(forecast):
 
 def races():
     (x,) = monthly(50_000, trend=0)
-    peer = Peer("ovvo-nns", lambda: reference.nns_seas(x)["periods"][:100], 70)
+    # The peer remembers its answers, so each call gets the series in new units.
+    units = itertools.count(1)
+    peer = Peer("ovvo-nns", lambda: reference.nns_seas(x * next(units))["periods"][:100], 70)
     yield Race("`seasonality`, 50,000 values", lambda: nns.seasonality(x).periods[:100], [peer])
 
     (x,) = monthly(144)

@@ -19,7 +19,7 @@ def is_instance(value: object, module: str, *classes: str) -> bool:
 
 
 def is_pandas(value: object) -> bool:
-    return is_instance(value, "pandas", "Series", "DataFrame")
+    return type(value) is not np.ndarray and is_instance(value, "pandas", "Series", "DataFrame")
 
 
 def is_frame(value: object) -> bool:
@@ -41,6 +41,8 @@ def frame_columns(frame: Any) -> list[tuple[Hashable, Any]]:
 
 def name_of(series: Any) -> Hashable | None:
     """The name of a pandas or Polars series, if it has one."""
+    if type(series) is np.ndarray:
+        return None
     named = is_instance(series, "pandas", "Series") or is_instance(series, "polars", "Series")
     return series.name if named and series.name != "" else None
 

@@ -41,11 +41,11 @@ class Dependence(Result):
         complete = np.isfinite(self._x) & np.isfinite(self._y)
         x, y = self._x[complete], self._y[complete]
         step = -(-len(x) // _MOST_POINTS_DRAWN)
-        ax.scatter(x[::step], y[::step], s=8, alpha=0.6, linewidths=0)
-        ax.vlines(core.cell_edges(x), y.min(), y.max(), color="C1", linewidth=0.8, label="cells of x")
+        ax.scatter(x[::step], y[::step], s=8, alpha=0.7, linewidths=0, zorder=3)
+        ax.vlines(core.cell_edges(x), y.min(), y.max(), color="C1", linewidth=0.6, label="cells of x")
         if not self._asymmetric:
-            ax.hlines(core.cell_edges(y), x.min(), x.max(), color="C2", linewidth=0.8, label="cells of y")
-        ax.legend(loc="upper right")
+            ax.hlines(core.cell_edges(y), x.min(), x.max(), color="C2", linewidth=0.6, label="cells of y")
+        ax.legend(loc="upper right", fontsize="small")
         return ax
 
 

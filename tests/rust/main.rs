@@ -4,7 +4,6 @@ mod bootstrap;
 mod breaks;
 mod comparison;
 mod dependence;
-mod dependence;
 mod derivatives;
 mod forecast;
 mod dynamics;

@@ -1,9 +1,11 @@
 //! Takes a sample to deviations from its mean, in units whose squares and products stay in range.
 
+use std::fmt::Display;
+
 use super::scale::unit_factor;
 use super::simd::{greater, lesser, reduce, vectorized};
 use super::sum::sums;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, check, memory};
 
 /// The map from a value to `factor`·(value − mean). The factor is a power of two, and deviations are under 4.
 #[derive(Debug, Clone, Copy)]
@@ -19,6 +21,16 @@ pub(crate) struct Centering {
 impl Centering {
     /// For finite values, at least one. Equal values become exactly 0.
     pub(crate) fn of(x: &[f64]) -> Self {
+        Self::with_total(x).0
+    }
+
+    /// The same for values that are not checked yet, without a further pass over them.
+    pub(crate) fn checked(name: impl Display, x: &[f64]) -> Result<Self> {
+        let (centering, total) = Self::with_total(x);
+        if total.is_finite() { Ok(centering) } else { check::finite(name, x).map(|()| centering) }
+    }
+
+    fn with_total(x: &[f64]) -> (Self, f64) {
         let combine = |term, kept, value| match term {
             0 => lesser(value, kept),
             1 => greater(value, kept),
@@ -30,7 +42,7 @@ impl Centering {
         let is_near_zero = total.is_finite() && rough.abs() < high * factor - low * factor;
         let rest = if is_near_zero { 0.0 } else { sums([x], |[value]| [value * factor - rough])[0] / count };
         let (rough, rest) = if low == high { (low * factor, 0.0) } else { (rough, rest) };
-        Self { factor, rough, rest, low, high }
+        (Self { factor, rough, rest, low, high }, total)
     }
 
     /// The same scaling, with nothing subtracted.

@@ -30,7 +30,7 @@ fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<
         return Ok(plan);
     }
     // The planners abort if memory runs out, so ask for it first.
-    drop(memory::with_capacity::<[Complex; 4]>(length)?);
+    memory::ensure_available::<Complex>(&[4, length])?;
     let plan = Arc::new(make()?);
     if let (Ok(mut plans), ..=KEPT_POINTS) = (PLANS.try_lock(), length) {
         plans.insert(0, (length, plan.clone()));

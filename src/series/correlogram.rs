@@ -66,8 +66,7 @@ impl CorrelogramOptions {
     }
 
     fn centred<'a>(&self, name: impl std::fmt::Display, x: &'a [f64]) -> Result<Centred<'a>> {
-        check::finite(&name, x)?;
-        let centering = Centering::of(x);
+        let centering = Centering::checked(&name, x)?;
         let is_flat = centering.is_constant() && (self.demean || x[0] == 0.0);
         ensure!(!is_flat || self.kind == CorrelogramKind::Covariance, "{name} is constant, so it has no correlation");
         Ok((x, if self.demean { centering } else { centering.about_zero() }))

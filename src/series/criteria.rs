@@ -45,10 +45,14 @@ pub fn information_criteria(log_likelihood: f64, parameters: f64, n: usize) -> R
 /// The criteria of a least-squares fit with this many coefficients: ℓ = −(n/2)(ln(2π·RSS/n) + 1), and
 /// K = `parameters` + 1, for the variance. Residuals that are all 0 give ℓ = ∞.
 pub fn information_criteria_of_residuals(residuals: &[f64], parameters: f64) -> Result<Criteria> {
-    check::finite("fit", residuals)?;
     check::min_length("fit", residuals.len(), 1)?;
     check::non_negative("parameters", parameters)?;
-    let factor = unit_factor_of(residuals);
-    let [rss] = sums([residuals], |[residual]| [(residual * factor) * (residual * factor)]);
+    let squares = |factor: f64| sums([residuals], |[residual]| [(residual * factor) * (residual * factor)])[0];
+    let (mut rss, mut factor) = (squares(1.0), 1.0);
+    if !(1e-200..1e200).contains(&rss) {
+        check::finite("fit", residuals)?;
+        factor = unit_factor_of(residuals);
+        rss = squares(factor);
+    }
     Ok(Criteria::of_least_squares(rss, factor, parameters, residuals.len()))
 }

@@ -79,7 +79,7 @@ pub(crate) fn remove_polynomial(x: &mut [f64], degree: usize) -> Result<()> {
     x.iter_mut().for_each(|value| *value = centering.apply(*value));
     // The three-term recurrence stays orthogonal only up to a degree of about 2√n. Past it, use all earlier columns.
     let remembered = if degree.saturating_mul(degree) <= 4 * n { 2 } else { degree };
-    memory::elements::<f64>(&[n, remembered])?;
+    memory::ensure_available::<f64>(&[n, remembered])?;
     let middle = (n - 1) as f64 / 2.0;
     let mut basis = vec![memory::collect(std::iter::repeat_n(1.0 / (n as f64).sqrt(), n))?];
     let project_out = |values: &mut [f64], unit: &[f64]| {

@@ -13,7 +13,7 @@ use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, Table, check, ensure, memory, parallel};
 
 /// A long series is dealt out into up to this many parts, whose transforms fit the cache and share the threads.
-const MOST_PARTS: usize = 10;
+const MOST_PARTS: usize = 8;
 const LEAST_PART: usize = 1 << 13;
 /// The bins whose rotations come from one table and one further rotation.
 const BINS: usize = 128;
@@ -64,17 +64,16 @@ pub fn periodogram_columns<'a>(x: impl Into<Table<'a>>, options: &PeriodogramOpt
         ensure!(span % 2 == 1 && (3..=n).contains(&span), "spans must be odd, and from 3 to {n}, not {span}");
     }
     let taper = Taper::new(n, options.taper)?;
-    let power = each_column(x, n / 2 + 1, 8, &|name, column, out| density(name, column, &taper, options, out))?;
     let step = options.rate / n as f64;
-    Ok(Spectrum { frequencies: memory::collect((0..power.nrows()).map(|j| j as f64 * step))?, power })
+    let power = each_column(x, n / 2 + 1, 8, &|name, column, out| density(name, column, &taper, options, out))?;
+    Ok(Spectrum { frequencies: memory::collect((0..n / 2 + 1).map(|j| j as i64 as f64 * step))?, power })
 }
 
 fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOptions, out: &mut [f64]) -> Result<()> {
-    check::finite(name, x)?;
-    let n = x.len();
+    let (n, centering) = (x.len(), Centering::checked(name, x)?);
     let line = match options.detrend {
-        None => Line::level(Centering::of(x).about_zero()),
-        Some(0) => Line::level(Centering::of(x)),
+        None => Line::level(centering.about_zero()),
+        Some(0) => Line::level(centering),
         Some(_) => Line::fit(x),
     };
     squared_transform(x, line, taper, out)?;
@@ -141,14 +140,19 @@ fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) ->
     let blocks = squares.chunks_mut(parts * BINS).enumerate();
     parallel::for_each_with(blocks, 4 * parts * BINS, scratch, |(fft, turned), (block, squares)| {
         let (start, turned) = (block * BINS, &mut turned[..squares.len()]);
-        for (part, table) in table.chunks(BINS).enumerate() {
-            let (base, spectrum) = (rotation(part * start), &spectra[part * bins + start..]);
-            for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
-                row[part] = bin * (step * base);
-            }
-        }
-        fft.forward(turned);
-        squares.iter_mut().zip(turned).for_each(|(square, bin)| *square = bin.norm_sqr());
+        vectorized(
+            #[inline(always)]
+            || {
+                for (part, table) in table.chunks(BINS).enumerate() {
+                    let (base, spectrum) = (rotation(part * start), &spectra[part * bins + start..]);
+                    for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
+                        row[part] = bin * (step * base);
+                    }
+                }
+                fft.forward(turned);
+                squares.iter_mut().zip(&*turned).for_each(|(square, bin)| *square = bin.norm_sqr());
+            },
+        );
         Ok(())
     })?;
     for (j, row) in squares.chunks_exact(parts).enumerate() {

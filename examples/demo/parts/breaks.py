@@ -21,7 +21,7 @@ def run(folder: Path) -> None:
     rate, inflation = economy["tbilrate"].rename("Treasury bill rate, %"), economy["infl"].rename("inflation")
     policy = nns.bai_perron(rate, inflation, breaks="lwz", hac=True)
     print("How the US Treasury bill rate followed inflation, with errors that allow for autocorrelation:")
-    print(policy.to_frame().round(2).to_string())
+    print(policy.to_frame().to_string(float_format="{:.2f}".format))
 
     figure, axes = plt.subplots(2, 2, figsize=(12, 7), layout="constrained")
     for result, ax in zip((river, test, nns.cusum_test(flow, kind="recursive"), policy), axes.flat, strict=True):

@@ -109,9 +109,10 @@ class Segmentation(Result):
         for regime, rows in enumerate(np.split(np.arange(len(times)), self.breaks)):
             ax.plot(times[rows], self.fitted[rows], color="C0", label=None if regime else "fitted")
         for number, (at, (first, last)) in enumerate(zip(self.breaks, self.intervals, strict=True)):
-            label = None if number else f"break, with {100 * self.level:g}% interval"
-            ax.axvline(times[at], color="C3", linestyle="--", linewidth=1, label=label)
-            ax.axvspan(times[first], times[last], color="C3", alpha=0.12, linewidth=0)
+            ax.axvline(times[at], color="C3", linestyle="--", linewidth=1, label=None if number else "break")
+            # Neighbouring intervals can overlap, so they take turns at three heights.
+            heights, label = [0.03 * (1 + number % 3)] * 2, None if number else f"{100 * self.level:g}% interval"
+            ax.plot(times[[first, last]], heights, "|-", color="C3", transform=ax.get_xaxis_transform(), label=label)
         ax.legend()
         return ax
 

@@ -5,8 +5,8 @@ from nns_rs._core import dependence as dependence
 from nns_rs._core import derivatives as derivatives
 from nns_rs._core import dynamics as dynamics
 from nns_rs._core import ensembles as ensembles
-from nns_rs._core import local_smoothers as local_smoothers
 from nns_rs._core import forecast as forecast
+from nns_rs._core import local_smoothers as local_smoothers
 from nns_rs._core import moments as moments
 from nns_rs._core import regression as regression
 from nns_rs._core import series as series

@@ -17,7 +17,7 @@ const LANES: usize = 16;
 const CHUNK: usize = 32;
 /// The ends of a wave, unless long regimes allow more.
 const WAVE: usize = 8 * LANES;
-/// The most that rows²·(k² + breaks) may be: some minutes of work.
+/// The most that rows²·(k² + breaks) may be: about an hour on one core.
 const MOST_WORK: f64 = 2e13;
 
 type Lanes = [f64; LANES];

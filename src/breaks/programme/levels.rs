@@ -12,7 +12,7 @@ use crate::numeric::simd::{greater, lesser};
 use crate::runtime::{Result, memory, progress};
 
 /// Past an average of one piece in this many starts, as on a smooth trend, trying every start is faster.
-const STARTS_PER_PIECE: usize = 200;
+const STARTS_PER_PIECE: usize = 60;
 /// A list this short is always worth keeping.
 const FEW_PIECES: usize = 16;
 

@@ -47,7 +47,7 @@ impl Programme<'_> {
     pub(super) fn by_count(&self, most: usize) -> Result<Vec<Partition>> {
         let (sample, n, h) = (self.sample, self.sample.rows(), self.min_size);
         let most = most.min((n / h).saturating_sub(1));
-        memory::elements::<[f64; 2]>(&[most, n])?;
+        memory::ensure_available::<[u32; 3]>(&[most, n])?;
         let (mut first, mut suffixes) = (Layer::unreached(n)?, memory::zeros(n)?);
         parallel::join(
             n * sample.row_cost(),

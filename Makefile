@@ -15,7 +15,7 @@ test: .venv/group-test build lint
 	cargo test --locked --quiet
 	cargo run --locked --quiet --example quickstart
 	$(BIN)/python examples/demo/main.py > /dev/null
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/group-test build
 	cargo fmt --check

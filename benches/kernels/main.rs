@@ -5,14 +5,14 @@ mod breaks;
 mod comparison;
 mod dependence;
 mod derivatives;
-mod forecast;
 mod dynamics;
 mod ensembles;
+mod forecast;
 mod moments;
-mod surrogates;
 mod regression;
 mod series;
 mod smoothers;
+mod surrogates;
 
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};

@@ -37,31 +37,64 @@ pub struct DependenceMatrix {
 
 /// The [`dependence`](super::dependence()) of every pair of p columns. O(pn log n + p²n), in O(pn + p²) memory.
 pub fn dependence_matrix<'a>(x: impl Into<Table<'a>>, options: &DependenceMatrixOptions) -> Result<DependenceMatrix> {
-    let x = x.into();
-    check::at_least("min_periods", options.min_periods, MIN_ROWS)?;
-    check::min_length("x", x.rows(), MIN_ROWS)?;
-    if options.nan_policy == NanPolicy::Raise {
-        check::finite_table("x", x)?;
+    of_columns(&checked("x", x.into(), options)?, options)
+}
+
+/// Two blocks of the [`dependence_matrix`] of `x` and `y` side by side, to the same bits: from the p columns of `x`
+/// to the q of `y`, and back. O((p + q)·n log n + pqn).
+pub fn dependence_between<'a>(
+    x: impl Into<Table<'a>>,
+    y: impl Into<Table<'a>>,
+    options: &DependenceMatrixOptions,
+) -> Result<(DependenceMatrix, DependenceMatrix)> {
+    let (x, y) = (x.into(), y.into());
+    check::same_length(("x", x.rows()), ("y", y.rows()))?;
+    let (n, p, q) = (x.rows(), x.columns(), y.columns());
+    let (mut forward, mut backward) = (DependenceMatrix::zeros(p, q)?, DependenceMatrix::zeros(q, p)?);
+    let (x, y) = (checked("x", x, options)?, checked("y", y, options)?);
+    let columns = parallel::map(p + q, PREPARE_COST * n, |j| Column::new(if j < p { &x[j] } else { &y[j - p] }))?;
+    let measure = |pairing: &mut Pairing, pair: usize| columns[pair / q].with(&columns[p + pair % q], pairing, options);
+    let measured = parallel::map_with(p * q, 2 * MEASURE_COST * n, || Pairing::new(n), measure)?;
+    for (pair, (count, both_ways)) in measured.into_iter().enumerate() {
+        forward.set([pair / q, pair % q], both_ways.0, count);
+        backward.set([pair % q, pair / q], both_ways.1, count);
     }
-    of_columns(&Columns::of(x)?, options)
+    Ok((forward, backward))
+}
+
+impl DependenceMatrix {
+    fn zeros(p: usize, q: usize) -> Result<Self> {
+        Ok(Self {
+            correlation: memory::matrix(p, q)?,
+            dependence: memory::matrix(p, q)?,
+            counts: memory::matrix(p, q)?,
+        })
+    }
+
+    fn set(&mut self, place: [usize; 2], entry: Dependence, count: usize) {
+        (self.correlation[place], self.dependence[place], self.counts[place]) =
+            (entry.correlation, entry.dependence, count);
+    }
+}
+
+fn checked<'a>(name: &str, x: Table<'a>, options: &DependenceMatrixOptions) -> Result<Columns<'a>> {
+    check::at_least("min_periods", options.min_periods, MIN_ROWS)?;
+    check::min_length(name, x.rows(), MIN_ROWS)?;
+    if options.nan_policy == NanPolicy::Raise {
+        check::finite_table(name, x)?;
+    }
+    Columns::of(x)
 }
 
 /// The matrix of columns of one length, which may have gaps.
 pub(super) fn of_columns(columns: &Columns, options: &DependenceMatrixOptions) -> Result<DependenceMatrix> {
     let (n, p) = (columns.iter().next().map_or(0, <[f64]>::len), columns.len());
-    let mut matrix = DependenceMatrix {
-        correlation: memory::matrix(p, p)?,
-        dependence: memory::matrix(p, p)?,
-        counts: memory::matrix(p, p)?,
-    };
+    let mut matrix = DependenceMatrix::zeros(p, p)?;
     let columns = parallel::map(p, PREPARE_COST * n, |j| Column::new(&columns[j]))?;
     let measure = |pairing: &mut Pairing, i: usize, j: usize| columns[i].with(&columns[j], pairing, options);
     each_pair(p, 2 * MEASURE_COST * n, n, measure, |i, j, (count, both_ways)| {
-        for (place, entry) in [([i, j], both_ways.0), ([j, i], both_ways.1)] {
-            matrix.correlation[place] = entry.correlation;
-            matrix.dependence[place] = entry.dependence;
-            matrix.counts[place] = count;
-        }
+        matrix.set([i, j], both_ways.0, count);
+        matrix.set([j, i], both_ways.1, count);
     })?;
     for (j, column) in columns.iter().enumerate() {
         let own = if column.order.len() >= options.min_periods { 1.0 } else { f64::NAN };

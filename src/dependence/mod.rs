@@ -28,7 +28,7 @@ pub(crate) use causation::strength;
 pub use causation::{Causation, CausationMatrix, CausationOptions, Lag, causation, causation_matrix};
 pub(crate) use copula::copula_of;
 pub use copula::{CopulaOptions, copula};
-pub use matrix::{DependenceMatrix, DependenceMatrixOptions, dependence_matrix};
+pub use matrix::{DependenceMatrix, DependenceMatrixOptions, dependence_between, dependence_matrix};
 pub use normalize::{NormalizeOptions, normalize, normalize_samples};
 pub(crate) use pair::Partner;
 pub(crate) use pair::directed_of_sorted;

@@ -2,6 +2,7 @@
 
 use faer::{MatMut, MatRef};
 use ndarray::{Array2, Axis, s};
+use serde::{Deserialize, Serialize};
 
 use super::degree::{Degree, Side, check_representable};
 use super::describe::Extent;
@@ -11,7 +12,7 @@ use crate::numeric::matrix_product::{add_lower_gram, add_product};
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::vectorized;
 use crate::numeric::transpose::gather_columns;
-use crate::runtime::{NanPolicy, Result, Table, check, ensure, memory, parallel, progress};
+use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, parallel, progress};
 
 /// The rows whose parts are held at once.
 const CHUNK: usize = 256;
@@ -63,17 +64,67 @@ pub fn pm_matrix<'a>(
     x: impl Into<Table<'a>>,
     options: &MatrixOptions,
 ) -> Result<PartialMomentMatrices> {
+    let x = x.into();
+    check::min_length("x", x.values.len(), 1)?;
+    sum_products(degree, target, x, options, true)?.finish(options)
+}
+
+/// The sums behind [`pm_matrix`] for some of the rows. Those of other rows, about the same targets, can be added.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProductSums {
+    /// The lower triangle of [A B]ᵀ[A B], stored by columns.
+    products: Vec<f64>,
+    counts: Array2<usize>,
+    rows: usize,
+}
+
+impl Stored for ProductSums {
+    const KIND: &'static str = "ProductSums";
+}
+
+impl ProductSums {
+    /// The number of rows behind the sums.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The sums of a block of at least one row.
+    pub fn new<'a>(degree: f64, target: Target, x: impl Into<Table<'a>>, options: &MatrixOptions) -> Result<Self> {
+        let x = x.into();
+        check::min_length("x", x.values.len(), 1)?;
+        sum_products(degree, target, x, options, false)
+    }
+
+    /// Adds the sums of other rows of the same columns.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let (p, q) = (self.counts.nrows(), other.counts.nrows());
+        ensure!(p == q, "sums of {p} and of {q} columns cannot be merged");
+        self.products.iter_mut().zip(&other.products).for_each(|(total, term)| *total += term);
+        self.counts += &other.counts;
+        self.rows += other.rows;
+        Ok(())
+    }
+
+    /// The matrices of all the rows so far.
+    pub fn finish(self, options: &MatrixOptions) -> Result<PartialMomentMatrices> {
+        let (n, ddof) = (self.rows, options.ddof);
+        ensure!(ddof < n, "ddof must be below the number of rows, {n}, not {ddof}");
+        check_representable(&self.products)?;
+        assemble(&self.products, self.counts, options)
+    }
+}
+
+/// Only if these are all the rows may each column be given a unit of its own.
+fn sum_products(degree: f64, target: Target, x: Table, options: &MatrixOptions, is_whole: bool) -> Result<ProductSums> {
     let degrees =
         [Degree::new("degree", degree)?, Degree::new("upper_degree", options.upper_degree.unwrap_or(degree))?];
-    let source = Source::new(x.into(), options.nan_policy);
-    let ((n, p), ddof) = (source.table.values.dim(), options.ddof);
-    check::min_length("x", n * p, 1)?;
+    let source = Source::new(x, options.nan_policy);
+    let (n, p) = source.table.values.dim();
     check::at_least("min_periods", options.min_periods, 1)?;
-    ensure!(ddof < n, "ddof must be below the number of rows, {n}, not {ddof}");
     memory::ensure_available::<f64>(&[10, p, p])?;
     let targets = target.resolve_one(&source)?;
     let mut parts = Parts { source, degrees, targets, factors: vec![1.0; p] };
-    if options.normalize && degrees[0] == degrees[1] {
+    if is_whole && options.normalize && degrees[0] == degrees[1] {
         // Shares do not depend on the columns' units, so these may be chosen to keep the products in range.
         for ((factor, target), (_, extent)) in
             parts.factors.iter_mut().zip(&parts.targets).zip(source.scan(1, |_| Extent::EMPTY)?)
@@ -92,11 +143,9 @@ pub fn pm_matrix<'a>(
         let shared = shared_bits(&parts.bit_sets(|gap| !gap.is_nan())?.0, p)?;
         counts.indexed_iter_mut().for_each(|((i, j), count)| *count = shared[i.min(j) * p + i.max(j)] as usize);
     }
-    check_representable(&products)?;
-    assemble(&products, counts, options)
+    Ok(ProductSums { products, counts, rows: n })
 }
 
-/// `products` is the lower triangle of [A B]ᵀ[A B], stored by columns.
 fn assemble(products: &[f64], counts: Array2<usize>, options: &MatrixOptions) -> Result<PartialMomentMatrices> {
     let p = counts.nrows();
     let least = if options.nan_policy == NanPolicy::Omit { options.min_periods.max(options.ddof + 1) } else { 0 };

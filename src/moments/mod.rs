@@ -44,7 +44,7 @@ pub(crate) use distribution::{evaluate, tail};
 #[allow(unused_imports)] // FOUNDATION
 pub(crate) use expectile::Expectiles;
 pub use joint::{JointOptions, Orthant, co_lpm_nd, co_upm_nd, dpm_nd, joint_moments};
-pub use matrix::{MatrixOptions, PartialMomentMatrices, pm_matrix};
+pub use matrix::{MatrixOptions, PartialMomentMatrices, ProductSums, pm_matrix};
 pub use pair::{PairOptions, Quadrant, co_lpm, co_upm, d_lpm, d_upm, pair_moments};
 pub use partial::{PartialOptions, lpm, lpm_ratio, partial_moment, partial_moments, upm, upm_ratio};
 pub use rescale::{RiskNeutralOptions, rescale, rescale_risk_neutral};

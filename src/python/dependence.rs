@@ -47,6 +47,12 @@ pub(super) mod dependence {
     }
 
     #[pyfunction]
+    fn dependence_between<'py>(py: Python<'py>, x: TableArg, y: TableArg, options: Options) -> Reply<'py> {
+        let options = options!(options => DependenceMatrixOptions { asymmetric, nan_policy, min_periods });
+        call(py, "dependence_matrix", || family::dependence_between(&x, &y, &options))
+    }
+
+    #[pyfunction]
     fn copula<'py>(py: Python<'py>, x: TableArg, target: Option<VectorArg>, options: Options) -> Reply<'py> {
         let options = options!(options => CopulaOptions { target: target.as_deref(), continuous, nan_policy });
         call(py, "copula", || family::copula(&x, &options))

@@ -190,6 +190,11 @@ pub(super) mod forecast {
     }
 
     #[pyfunction]
+    fn join_models<'py>(py: Python<'py>, batches: Vec<PyRef<ModelsHandle>>) -> Reply<'py> {
+        Models(batches.iter().flat_map(|batch| batch.0.0.iter().cloned()).collect()).to_python(py)
+    }
+
+    #[pyfunction]
     fn forecast_many<'py>(py: Python<'py>, series: SamplesArg, is_auto: bool, options: Options) -> Reply<'py> {
         let horizon = options.get("horizon")?;
         let run = |model: Forecaster| {

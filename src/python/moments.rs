@@ -6,8 +6,8 @@ use super::options::choose;
 use super::prelude::*;
 use crate::moments::{
     self as family, CenterOptions, Distribution, DistributionOptions, JointOptions, MatrixOptions, MomentsOptions,
-    Orthant, PairOptions, PartialMomentMatrices, PartialMoments, PartialOptions, Quadrant, RiskNeutralOptions,
-    RollingOptions, Side, Statistic, Target,
+    Orthant, PairOptions, PartialMomentMatrices, PartialMoments, PartialOptions, ProductSums, Quadrant,
+    RiskNeutralOptions, RollingOptions, Side, Statistic, Target,
 };
 use crate::runtime::memory;
 
@@ -54,11 +54,30 @@ impl PartialMomentsHandle {
     }
 }
 
+fn matrix_options(options: &Options) -> PyResult<MatrixOptions> {
+    Ok(options!(options => MatrixOptions { upper_degree, ddof, normalize, nan_policy, min_periods }))
+}
+
+handle!(ProductSumsHandle(ProductSums) in "nns_rs._core.moments" { rows });
+
+#[pymethods]
+impl ProductSumsHandle {
+    fn merged<'py>(&self, py: Python<'py>, other: &Self) -> Reply<'py> {
+        let mut next = self.0.clone();
+        next.merge(&other.0).map(|()| next).to_python(py)
+    }
+
+    fn finish<'py>(&self, py: Python<'py>, options: Options) -> Reply<'py> {
+        let options = matrix_options(&options)?;
+        call(py, "pm_matrix", || self.0.clone().finish(&options))
+    }
+}
+
 #[pymodule(submodule)]
 pub(super) mod moments {
-    #[pymodule_export]
-    use super::PartialMomentsHandle;
     use super::*;
+    #[pymodule_export]
+    use super::{PartialMomentsHandle, ProductSumsHandle};
 
     /// The usual call, with nothing to convert. It gives None for any other.
     #[pyfunction]
@@ -118,9 +137,14 @@ pub(super) mod moments {
 
     #[pyfunction]
     fn pm_matrix<'py>(py: Python<'py>, target: Option<TableArg>, x: TableArg, options: Options) -> Reply<'py> {
-        let degree = options.get("degree")?;
-        let options = options!(options => MatrixOptions { upper_degree, ddof, normalize, nan_policy, min_periods });
+        let (degree, options) = (options.get("degree")?, matrix_options(&options)?);
         call(py, "pm_matrix", || family::pm_matrix(degree, targets(&target), &x, &options))
+    }
+
+    #[pyfunction]
+    fn product_sums<'py>(py: Python<'py>, target: Option<TableArg>, x: TableArg, options: Options) -> Reply<'py> {
+        let (degree, options) = (options.get("degree")?, matrix_options(&options)?);
+        call(py, "pm_matrix", || ProductSums::new(degree, targets(&target), &x, &options))
     }
 
     /// A row for each of the four moments.

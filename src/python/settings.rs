@@ -25,6 +25,11 @@ pub(super) mod settings {
     }
 
     #[pyfunction]
+    fn set_alone(alone: bool) -> bool {
+        pool::set_alone(alone)
+    }
+
+    #[pyfunction]
     fn get_threads() -> usize {
         pool::threads()
     }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use super::progress::{self, Handover, POLL_INTERVAL};
 
 #[cfg(feature = "python")]
-pub(crate) use owned::{MAX_THREADS, set_threads, threads};
+pub(crate) use owned::{MAX_THREADS, set_alone, set_threads, threads};
 
 /// The number of threads that a parallel loop may use.
 #[cfg(not(feature = "python"))]
@@ -62,6 +62,7 @@ fn wait(finished: &mpsc::Receiver<()>) {
 
 #[cfg(feature = "python")]
 mod owned {
+    use std::cell::Cell;
     use std::num::NonZero;
     use std::sync::Arc;
     use std::sync::atomic::Ordering::Relaxed;
@@ -77,6 +78,10 @@ mod owned {
     /// Not a mutex, which a fork could copy while it is locked.
     static POOL: ArcSwapOption<Pool> = ArcSwapOption::const_empty();
 
+    thread_local! {
+        static ALONE: Cell<bool> = const { Cell::new(false) };
+    }
+
     struct Pool {
         process: u32,
         workers: rayon::ThreadPool,
@@ -89,8 +94,16 @@ mod owned {
         THREADS.store(count.unwrap_or(0), Relaxed);
     }
 
+    /// Sets whether the calls of this thread keep to it, and returns what was set before.
+    pub(crate) fn set_alone(alone: bool) -> bool {
+        ALONE.replace(alone)
+    }
+
     /// The number of threads that a parallel loop may use.
     pub(crate) fn threads() -> usize {
+        if ALONE.get() {
+            return 1;
+        }
         if THREADS.load(Relaxed) == 0 {
             let asked = |name| std::env::var(name).ok()?.trim().parse::<NonZero<usize>>().ok();
             let default = asked("RAYON_NUM_THREADS")

@@ -1,6 +1,6 @@
 """Forecasts of many series in one call."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,7 +11,7 @@ from nns_rs._base.inputs import Samples, Table, as_samples, as_vector, describe_
 from nns_rs._base.plots import literal, prepare_axes, time_axis
 from nns_rs._base.results import Result
 from nns_rs._base.time_index import continue_index
-from nns_rs._base.types import Data, FloatArray
+from nns_rs._base.types import Data, FloatArray, Options, Record
 from nns_rs._core import forecast as core
 from nns_rs._forecast.shapes import long_frame
 from nns_rs._forecast.single import arma, auto_arma
@@ -118,13 +118,20 @@ def forecast_many(
         >>> forecasts["b"].index
         array([3, 4])
     """
+    return forecast_with(core.forecast_many, series, horizon, model, options)
+
+
+def forecast_with(
+    compute: Callable[[Table | Samples, bool, Options], Record], series: Any, horizon: int, model: str, options: Options
+) -> Forecasts:
+    """`forecast_many`, with `compute` in place of its one call into Rust."""
     if not isinstance(model, str) or model not in _MODELS:
         raise ValueError(f"model must be one of 'auto_arma', 'arma', not {model!r}")
     defaults = _MODELS[model].__kwdefaults__
     for unknown in options.keys() - defaults:
         raise TypeError(f"{model} has no option {unknown!r}; its options are {', '.join(defaults)}")
     samples, sources = _separate(series)
-    record = core.forecast_many(samples, model == "auto_arma", {**defaults, **options, "horizon": horizon})
+    record = compute(samples, model == "auto_arma", {**defaults, **options, "horizon": horizon})
     steps, count = record["mean"].shape
     names, shown = samples.names or tuple(range(count)), history_shown(steps)
     histories: Sequence[FloatArray] | FloatArray

@@ -8,6 +8,7 @@ mod derivatives;
 mod dynamics;
 mod ensembles;
 mod forecast;
+mod local_smoothers;
 mod moments;
 mod regression;
 mod series;

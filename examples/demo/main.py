@@ -11,6 +11,7 @@ PARTS = [
     "smoothers",
     "regression",
     "ensembles",
+    "local_smoothers",
     "derivatives",
     "dependence",
     "comparison",

@@ -80,5 +80,5 @@ CASES = [
     Case(nns.kernel_density, lambda d: call(d.table(3)), "three columns"),
     Case(density_values, lambda d: call(d.x), usual=50_000),
     Case(density_values, lambda d: call(d.x, "silverman", "epanechnikov"), "epanechnikov", usual=30_000),
-    Case(density_values, lambda d: call(d.table(3)), "table", usual=1_500, growth=2),
+    Case(density_values, lambda d: call(d.table(3)), "table", usual=1_500, growth=2, unbounded=("result",)),
 ]

@@ -98,7 +98,9 @@ def process_races():
             return celerite2.GaussianProcess(term, times, diag=noise**2)
 
         start = np.log([y.std(), x.std(), 0.3 * y.std()])
-        best = optimize.minimize(lambda logs: -process(logs).log_likelihood(values), start, method="L-BFGS-B", bounds=[(-4, 4)] * 3)
+        best = optimize.minimize(
+            lambda logs: -process(logs).log_likelihood(values), start, method="L-BFGS-B", bounds=[(-4, 4)] * 3
+        )
         fitted = np.empty(len(y))
         fitted[order] = process(best.x).predict(values) + y.mean()
         return fitted
@@ -106,7 +108,9 @@ def process_races():
     for name, n, columns, goal in [("500 rows", 500, 1, 100), ("800 rows, three columns", 800, 3, 6)]:
         x, y = sample(n, columns)
         peer = Peer("scikit-learn", scikit_learn, goal, within(1e-3))
-        yield Race(f"`gaussian_process` with its search, {name}", lambda x=x, y=y: nns.gaussian_process(x, y).fitted, [peer])
+        yield Race(
+            f"`gaussian_process` with its search, {name}", lambda x=x, y=y: nns.gaussian_process(x, y).fitted, [peer]
+        )
     x, y = sample(50_000)
     yield Race(
         "`gaussian_process`, Matérn 3/2, with its search, 50,000 rows",

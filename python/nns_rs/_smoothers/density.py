@@ -36,7 +36,7 @@ class Density(Result):
     bandwidth = lazy[FloatArray]()
 
     def pdf(self, x: Data | float) -> FloatArray:
-        """The exact density at each row of x."""
+        """The exact density at each row of x. With many columns it can pass the range of floats: use `logpdf`."""
         return self._handle.pdf(as_rows(x, self._schema))
 
     def logpdf(self, x: Data | float) -> FloatArray:

@@ -25,6 +25,24 @@ pub(crate) fn polynomial<const N: usize>(x: f64, coefficients: &[f64; N]) -> f64
 /// eˣ, with gradual underflow to 0 and overflow to ∞.
 #[inline(always)]
 pub(crate) fn exp(x: f64) -> f64 {
+    let (twos, rest) = in_twos(lesser(710.0, greater(-746.0, x)));
+    // Two factors, since 2^twos itself may lie outside the normal range.
+    let biased = twos.wrapping_add(2 * 1023);
+    let half = biased >> 1;
+    exp_near_zero(rest) * f64::from_bits(half << 52) * f64::from_bits((biased - half) << 52)
+}
+
+/// x as twos·ln 2 + rest, with twos a whole number in two's complement.
+#[inline(always)]
+pub(crate) fn in_twos(x: f64) -> (u64, f64) {
+    let shifted = x.mul_add(LOG2_E, ROUNDER);
+    let twos = shifted - ROUNDER;
+    (shifted.to_bits().wrapping_sub(ROUNDER.to_bits()), twos.mul_add(-LN_2_LOW, twos.mul_add(-LN_2_HIGH, x)))
+}
+
+/// eˣ for |x| ≤ ln 2/2.
+#[inline(always)]
+pub(crate) fn exp_near_zero(x: f64) -> f64 {
     const INVERSE_FACTORIALS: [f64; 14] = {
         let (mut series, mut k) = ([1.0; 14], 2);
         while k < series.len() {
@@ -33,14 +51,7 @@ pub(crate) fn exp(x: f64) -> f64 {
         }
         series
     };
-    let x = lesser(710.0, greater(-746.0, x));
-    let shifted = x.mul_add(LOG2_E, ROUNDER);
-    let twos = shifted - ROUNDER;
-    let rest = twos.mul_add(-LN_2_LOW, twos.mul_add(-LN_2_HIGH, x));
-    // Two factors, since 2^twos itself may lie outside the normal range.
-    let biased = shifted.to_bits().wrapping_sub(ROUNDER.to_bits()).wrapping_add(2 * 1023);
-    let half = biased >> 1;
-    polynomial(rest, &INVERSE_FACTORIALS) * f64::from_bits(half << 52) * f64::from_bits((biased - half) << 52)
+    polynomial(x, &INVERSE_FACTORIALS)
 }
 
 /// ln x for x ≥ 0, subnormals, 0 and ∞ included.

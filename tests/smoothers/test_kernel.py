@@ -75,6 +75,12 @@ def test_far_from_the_data_it_gives_the_nearest_y(kernel, columns):
     assert np.isfinite(nns.kernel_regression(x, WORKED_Y, bandwidth=1, kernel=kernel).predict(far)).all()
 
 
+def test_midway_between_rows_under_a_tiny_bandwidth_stays_in_range():
+    x = 0.1 * WORKED_X
+    fits = nns.kernel_regression(x, WORKED_Y, bandwidth=1e-13, degree=0).predict(x[1:] - 0.05)
+    assert (np.abs(2 * fits - WORKED_Y[1:] - WORKED_Y[:-1]) <= np.abs(np.diff(WORKED_Y)) + 1e-12).all()
+
+
 def test_bandwidths_must_fit_the_columns(rng):
     with pytest.raises(ValueError, match="one for each of the 3 columns"):
         nns.kernel_regression(*sample(rng, 20, columns=3), bandwidth=[1, 2])

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::sample::Sample;
+use crate::numeric::simd::vectorized;
 use crate::numeric::sum::dot;
 use crate::runtime::{Result, memory, parallel};
 
@@ -13,6 +14,9 @@ const BINS_A_BANDWIDTH: f64 = 64.0;
 /// The kernel is cut off after this many bandwidths.
 const REACH: f64 = 7.0;
 
+/// Rows are located so many at a time.
+const BLOCK: usize = 256;
+
 /// The weight at each of `count` points, `width` apart from `start` on. All rows must lie before the last.
 pub(super) fn bins(sample: &Sample, start: f64, width: f64, count: usize) -> Result<Vec<f64>> {
     let (x, scale, block) =
@@ -20,11 +24,18 @@ pub(super) fn bins(sample: &Sample, start: f64, width: f64, count: usize) -> Res
     let parts = parallel::map_blocks(x.len(), block, 2 * block, |rows| {
         // A bin's weight beside the share of it that belongs to the next: one load and one store a row.
         let mut pairs: Vec<[f64; 2]> = memory::zeros(count)?;
-        for (row, &x) in rows.clone().zip(&x[rows]) {
-            let (place, weight) = ((x - start) * scale, sample.weight(row));
-            let bin = place as u32;
-            let pair = &mut pairs[bin as usize];
-            *pair = [pair[0] + weight, pair[1] + weight * (place - f64::from(bin))];
+        let (mut places, mut shares) = ([0; BLOCK], [0.0; BLOCK]);
+        for (first, x) in rows.clone().step_by(BLOCK).zip(x[rows].chunks(BLOCK)) {
+            locate(x, start, scale, &mut places, &mut shares);
+            let located = places[..x.len()].iter().zip(&shares);
+            let add = |((&bin, share), weight): ((&u64, &f64), f64)| {
+                let pair = &mut pairs[bin as usize];
+                *pair = [pair[0] + weight, pair[1] + weight * share];
+            };
+            match &sample.weights {
+                Some(weights) => located.zip(weights[first..].iter().copied()).for_each(add),
+                None => located.map(|place| (place, 1.0)).for_each(add),
+            }
         }
         Ok(pairs)
     })?;
@@ -36,6 +47,21 @@ pub(super) fn bins(sample: &Sample, start: f64, width: f64, count: usize) -> Res
         }
     }
     Ok(bins)
+}
+
+/// Writes the bin at or below each value, and its share of the way to the next.
+fn locate(x: &[f64], start: f64, scale: f64, bins: &mut [u64], shares: &mut [f64]) {
+    /// Added to a whole number, this leaves it in the low bits: a conversion that vectorises.
+    const SHIFT: f64 = (1_u64 << 52) as f64;
+    vectorized(
+        #[inline(always)]
+        move || {
+            for ((x, bin), share) in x.iter().zip(bins).zip(shares) {
+                let place = (x - start) * scale;
+                (*bin, *share) = ((place.floor() + SHIFT).to_bits() - SHIFT.to_bits(), place - place.floor());
+            }
+        },
+    );
 }
 
 /// The Gaussian density at `size` points, `step` apart from `start` on, unless exact sums are as quick.

@@ -4,14 +4,13 @@ use std::f64::consts::TAU;
 
 use super::sample::{Sample, running_totals};
 use crate::numeric::distributions::normal_cdf;
-use crate::numeric::simd::vectorized;
-use crate::numeric::sum::sums;
+use crate::numeric::sum::dot;
 use crate::runtime::{Lazy, Result, progress};
 use crate::smoothers::Kernel;
 use crate::smoothers::local::sums::gauss_transform::{BATCH, GaussTransform, TRUSTED_WEIGHT};
 use crate::smoothers::local::sums::sites::{Sites, sweep};
-use crate::smoothers::local::sums::slider::Slider;
-use crate::smoothers::local::sums::window::{Profile, Window, WindowSums};
+use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
+use crate::smoothers::local::sums::window::{Profile, Window, WindowSums, shifted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quantity {
@@ -111,17 +110,12 @@ impl Reading<'_> {
     }
 
     fn term_by_term(&self, transform: &GaussTransform, point: f64) -> Result<f64> {
-        let (near, scale) = (transform.neighborhood(point, None)?, transform.scale);
-        let [x, weights] = [&self.line.sites.x, &self.line.weights].map(|values| &values[near.sites.clone()]);
+        let (near, Line { sites, weights, .. }) = (transform.neighborhood(point, None)?, self.line);
         if self.quantity == Quantity::Probability {
-            let within: f64 = x.iter().zip(weights).map(|(x, weight)| weight * normal_cdf((point - x) * scale)).sum();
-            return Ok(self.finish(self.before[near.sites.start] + within, 0.0));
+            let below = |site: usize| weights[site] * normal_cdf((point - sites.x[site]) * transform.scale);
+            return Ok(self.finish(self.before[near.sites.start] + near.sites.map(below).sum::<f64>(), 0.0));
         }
-        let [sum] = sums(
-            [x, weights],
-            #[inline(always)]
-            |[x, weight]| [weight * near.weigh(x, scale).1],
-        );
+        let [sum] = near.total(|sites, _, kernels| [dot(kernels, &weights[sites])]);
         Ok(self.finish(sum, -0.5 * near.offset * near.offset))
     }
 
@@ -135,23 +129,18 @@ impl Reading<'_> {
         // The share of a kernel that lies below the point is ½ + linear·z + cubic·z³.
         let (linear, cubic) = if kernel == Kernel::Uniform { (-0.5, 0.0) } else { (-0.75, 0.25) };
         sweep(points.len(), 50, &|first, found: &mut [f64]| {
-            let (mut slider, mut window) = (Slider::new(&sums), Window::default());
-            for (found, points) in found.chunks_mut(1024).zip(points[first..].chunks(1024)) {
+            let (mut slider, mut window, mut windows) = (Slider::new(&sums), Window::default(), Vec::new());
+            for (found, points) in found.chunks_mut(WINDOWS).zip(points[first..].chunks(WINDOWS)) {
                 progress::checkpoint()?;
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for (found, &point) in found.iter_mut().zip(points) {
-                            window.move_to(x, point, kernel.reach() * self.bandwidth);
-                            let [m] = match slider.moments(&window) {
-                                Some((moments, trusted)) if moments[0][0] > trusted => moments,
-                                _ => sums.exact(&window, point),
-                            };
-                            let below = || self.before[window.left.start] + 0.5 * m[0] + linear * m[1] + cubic * m[3];
-                            *found = self.finish(if cumulative { below() } else { m[0].max(0.0) }, 0.0);
-                        }
-                    },
-                );
+                window.visit(x, &points[..found.len()], kernel.reach() * self.bandwidth, &mut windows);
+                for ((found, window), slid) in found.iter_mut().zip(&windows).zip(slider.slide(&windows)) {
+                    let [[weight], [first], _, [third], _] = match slid.moments[0][0] > slid.trusted {
+                        true => shifted(slid.moments, -slid.at),
+                        false => sums.exact(window, window.center),
+                    };
+                    let below = || self.before[window.left.start] + 0.5 * weight + linear * first + cubic * third;
+                    *found = self.finish(if cumulative { below() } else { weight.max(0.0) }, 0.0);
+                }
             }
             Ok(())
         })

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::numeric::quantile::of_unsorted;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sum::{Compensated, dot, min_max, sum};
-use crate::runtime::{Result, Table, check, memory};
+use crate::runtime::{Columns, Result, Table, check, memory, parallel};
 use crate::smoothers::training::{count_positive, owned_columns};
 
 /// The rows of positive weight.
@@ -19,7 +19,9 @@ pub(super) struct Sample {
 
 impl Sample {
     pub(super) fn new(x: Table, weights: Option<&[f64]>) -> Result<Self> {
-        let mut columns = owned_columns(x)?;
+        let ranges_of = |x: &Columns| -> Vec<_> { x.iter().map(min_max).collect() };
+        let (mut columns, mut ranges) =
+            parallel::join(x.rows(), || owned_columns(x), || Ok(ranges_of(&Columns::of(x)?)))?;
         check::min_length("x", x.rows(), 1)?;
         let weights = weights.map(|given| -> Result<Vec<f64>> {
             count_positive(given, x.rows(), 1)?;
@@ -29,11 +31,12 @@ impl Sample {
                 let mut weights = given.iter();
                 column.retain(|_| weights.next().is_some_and(counts));
             }
+            ranges = ranges_of(&Columns::new(columns.iter().map(Vec::as_slice)));
             let mean = sum(given) * unit / columns[0].len() as f64;
             Ok(given.iter().filter(|weight| counts(weight)).map(|weight| weight * unit / mean).collect())
         });
         let weights = weights.transpose()?;
-        Ok(Self { ranges: columns.iter().map(|column| min_max(column)).collect(), columns, weights })
+        Ok(Self { columns, ranges, weights })
     }
 
     /// The number of rows, which is also the sum of their weights.

@@ -123,15 +123,9 @@ impl Pairs<'_> {
                     return Ok(());
                 }
                 for (found, &point) in found.iter_mut().zip(points) {
-                    let near = transform.neighborhood(point, None)?;
-                    [*found] = sums(
-                        [x, weights].map(|values| &values[near.sites.clone()]),
-                        #[inline(always)]
-                        |[x, weight]| {
-                            let (t, kernel) = near.weigh(x, transform.scale);
-                            [weight * kernel * hermite(order, t)]
-                        },
-                    );
+                    [*found] = transform.neighborhood(point, None)?.total(|sites, t, kernels| {
+                        sums([t, kernels, &weights[sites]], |[t, kernel, weight]| [weight * kernel * hermite(order, t)])
+                    });
                 }
                 Ok(())
             })

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::numeric::elementary::exp;
 use crate::numeric::simd::{greater, lesser};
-use crate::smoothers::local::sums::design::update;
+use crate::smoothers::local::sums::passes::{update, update_with_exp};
 
 /// The correlation at r length scales, from the roughest curves to the smoothest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,13 +17,6 @@ pub enum Covariance {
     Matern52,
     /// e^(−r²/2).
     Rbf,
-}
-
-/// e^(−a), or 0 where that is far below rounding: products of such numbers would be slow subnormals.
-#[inline(always)]
-fn decay(a: f64) -> f64 {
-    let value = exp(-lesser(a, 80.0));
-    if a < 80.0 { value } else { 0.0 }
 }
 
 impl Covariance {
@@ -58,22 +50,10 @@ impl Covariance {
     fn apply(self, squares: &mut [f64], outside: f64, factor: impl Fn(f64) -> f64) {
         let rate = self.squared_rate();
         if self == Self::Rbf {
-            update(
-                squares,
-                [],
-                #[inline(always)]
-                move |square, []| decay(0.5 * (square + outside)),
-            );
+            update_with_exp(squares, move |square| -0.5 * (square + outside), |_, decay| decay);
         } else {
-            update(
-                squares,
-                [],
-                #[inline(always)]
-                move |square, []| {
-                    let a = greater(rate * (square + outside), 0.0).sqrt();
-                    factor(a) * decay(a)
-                },
-            );
+            update(squares, [], move |square, []| lesser(greater(rate * (square + outside), 0.0).sqrt(), 1e3));
+            update_with_exp(squares, |a| -a, move |a, decay| factor(a) * decay);
         }
     }
 }

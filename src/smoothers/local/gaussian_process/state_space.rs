@@ -150,6 +150,7 @@ impl<T: Number, const P: usize> State<T, P> {
 
     /// A·mean and A·matrix·Aᵀ.
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
     pub(super) fn times(&self, a: &Matrix<T, P>) -> Self {
         let mut product = *self;
         for i in 0..P {

@@ -4,14 +4,14 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::estimator::{EQUALLY_FAR, HeldOut, RIDGE, Rule};
 use super::{Kernel, LocalModel};
-use crate::numeric::simd::{greater, vectorized};
+use crate::numeric::simd::greater;
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, memory, progress};
+use crate::runtime::{Result, memory, parallel, progress};
 use crate::smoothers::local::influence::{FIT, VARIANCE, findings};
 use crate::smoothers::local::sums::gauss_transform::{BATCH, GaussTransform, Series, TRUSTED_WEIGHT};
 use crate::smoothers::local::sums::sites::{Sites, flanks, reciprocal, sweep};
-use crate::smoothers::local::sums::slider::Slider;
-use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums};
+use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
+use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums, channel};
 
 #[derive(Debug, Clone)]
 pub(super) struct Line {
@@ -83,7 +83,8 @@ type Sink<'a> = dyn FnMut(usize, &[LocalSums]) + 'a;
 impl Line {
     pub(super) fn new(x: &[f64], y: &[f64]) -> Result<Self> {
         let sites = Sites::of(x)?;
-        Ok(Self { counts: sites.totals(|_| 1.0)?, responses: sites.totals(|row| y[row])?, sites })
+        let (counts, responses) = parallel::join(2 * y.len(), || sites.totals(|_| 1.0), || sites.totals(|row| y[row]))?;
+        Ok(Self { sites, counts, responses })
     }
 
     pub(super) fn find<const K: usize>(&self, rule: &Rule, points: Option<&[f64]>) -> Result<Vec<[f64; K]>> {
@@ -166,7 +167,10 @@ impl<'a> Gaussian<'a> {
         let mut batch = [LocalSums::default(); BATCH];
         self.weighted.for_each_run(points, &mut |run, center| {
             let Some(center) = center else {
-                return run.into_iter().try_for_each(|i| Ok(sink(i, &[self.term_by_term(points[i], first + i)?])));
+                for i in run {
+                    sink(i, &[self.term_by_term(points[i], first + i)?]);
+                }
+                return Ok(());
             };
             let series = self.weighted.series(center);
             let (weights, responses) = (with_derivatives(series[0]), with_derivatives(series[1]));
@@ -208,25 +212,17 @@ impl<'a> Gaussian<'a> {
     /// The sums about the nearest site, with weights over its own, so that neither cancels nor underflows.
     #[inline(never)]
     fn term_by_term(&self, point: f64, site: usize) -> Result<LocalSums> {
-        let (line, scale, skipped) = (self.line, self.weighted.scale, self.line.emptied(self.purpose, site));
+        let (line, skipped) = (self.line, self.line.emptied(self.purpose, site));
         let near = self.weighted.neighborhood(point, skipped)?;
-        let gap = skipped.map_or(near.sites.end..near.sites.end, |site| site..site + 1);
-        let mut total = [0.0; 8];
-        for part in [near.sites.start..gap.start.min(near.sites.end), gap.end.max(near.sites.start)..near.sites.end] {
-            if !part.is_empty() {
-                let part = sums(
-                    [&line.sites.x, &line.counts, &line.responses].map(|values| &values[part.clone()]),
-                    #[inline(always)]
-                    |[x, count, y]| {
-                        let (z, weight) = near.weigh(x, scale);
-                        let (w, y, square) = (weight * count, weight * y, weight * weight * count);
-                        [w, w * z, w * z * z, y, y * z, square, square * z, square * z * z]
-                    },
-                );
-                total.iter_mut().zip(part).for_each(|(total, part)| *total += part);
-            }
-        }
-        let [w0, w1, w2, y0, y1, s0, s1, s2] = total;
+        let [w0, w1, w2, y0, y1, s0, s1, s2] = near.total(|sites, z, weights| {
+            let (counts, responses) = (&line.counts[sites.clone()], &line.responses[sites]);
+            let [w0, w1, w2] =
+                sums([z, weights, counts], |[z, w, count]| [w * count, w * count * z, w * count * z * z]);
+            let [y0, y1] = sums([z, weights, responses], |[z, w, y]| [w * y, w * y * z]);
+            let squared = |[z, w, count]: [f64; 3]| [w * w * count, w * w * count * z, w * w * count * z * z];
+            let [s0, s1, s2] = if self.squared.is_some() { sums([z, weights, counts], squared) } else { [0.0; 3] };
+            [w0, w1, w2, y0, y1, s0, s1, s2]
+        });
         let sums = LocalSums {
             at: -near.offset,
             weights: [w0, w1, w2],
@@ -247,7 +243,7 @@ struct Compact<'a> {
     reach: f64,
     radius: f64,
     weighted: WindowSums<'a, 8, 2>,
-    squared: WindowSums<'a, 8, 1>,
+    squared: WindowSums<'a, 12, 1>,
 }
 
 impl<'a> Compact<'a> {
@@ -260,38 +256,28 @@ impl<'a> Compact<'a> {
 
     fn visit(&self, first: usize, points: &[f64], sink: &mut Sink) -> Result<()> {
         let (mut slider, mut squares) = (Slider::new(&self.weighted), Slider::new(&self.squared));
-        let (mut window, mut batch) = (Window::default(), [LocalSums::default(); BATCH]);
-        for (start, points) in (0..).step_by(BATCH).zip(points.chunks(BATCH)) {
+        let (mut window, mut windows) = (Window::default(), Vec::with_capacity(WINDOWS));
+        let mut batch = [LocalSums::default(); WINDOWS];
+        for (start, points) in (0..).step_by(WINDOWS).zip(points.chunks(WINDOWS)) {
             progress::checkpoint()?;
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (lane, &point) in points.iter().enumerate() {
-                        window.move_to(&self.line.sites.x, point, self.radius);
-                        batch[lane] = match self.slide(&mut slider, &mut squares, &window) {
-                            Some(sums) => sums,
-                            None => self.carefully(&window, first + start + lane),
-                        };
-                    }
-                },
-            );
+            window.visit(&self.line.sites.x, points, self.radius, &mut windows);
+            let squares = if self.purpose.findings == VARIANCE { squares.slide(&windows) } else { &[] };
+            for (lane, (sums, slid)) in batch.iter_mut().zip(slider.slide(&windows)).enumerate() {
+                let squares = squares.get(lane).map(|squares| squares.moments).unwrap_or_default();
+                *sums = self.in_bandwidths(&slid.moments, &squares, slid.at, 1.0);
+                if !sums.exceed(slid.trusted, slid.trusted, self.purpose.linear) {
+                    *sums = self.carefully(&windows[lane], first + start + lane);
+                }
+            }
             sink(start, &batch[..points.len()]);
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn slide(&self, slider: &mut Slider<8, 2>, squares: &mut Slider<8, 1>, window: &Window) -> Option<LocalSums> {
-        let (moments, trusted) = slider.moments(window)?;
-        let squares = if self.purpose.findings == VARIANCE { squares.moments(window)?.0 } else { Default::default() };
-        let sums = self.in_bandwidths(&moments, &squares, 0.0, 1.0);
-        sums.exceed(trusted, trusted, self.purpose.linear).then_some(sums)
-    }
-
     /// The sums from moments in radii, `at` which the point lies.
     #[inline(always)]
-    fn in_bandwidths(&self, [w, y]: &Moments<2>, [s]: &Moments<1>, at: f64, own: f64) -> LocalSums {
-        let r = self.reach;
+    fn in_bandwidths(&self, moments: &Moments<2>, squares: &Moments<1>, at: f64, own: f64) -> LocalSums {
+        let (r, w, y, s) = (self.reach, channel(moments, 0), channel(moments, 1), channel(squares, 0));
         let (weights, squares) = ([w[0], w[1] * r, w[2] * r * r], [s[0], s[1] * r, s[2] * r * r]);
         let sums = LocalSums { at: at * r, weights, responses: [y[0], y[1] * r], squares, unit: 1.0, own };
         if self.purpose.held_out { sums.without_own_weight() } else { sums }
@@ -302,7 +288,7 @@ impl<'a> Compact<'a> {
         let (line, skipped) = (self.line, self.line.emptied(self.purpose, site));
         let window = if skipped.is_some() { &window.punctured() } else { window };
         let own = f64::from(skipped.is_none());
-        let [[total, first, ..], _] = self.weighted.exact(window, window.center);
+        let [[total, _], [first, _], ..] = self.weighted.exact(window, window.center);
         if total > 0.0 {
             let origin = window.center + self.radius * (first / total);
             let wants_squares = self.purpose.findings == VARIANCE;

@@ -1,10 +1,11 @@
 //! A weighted logistic regression around one point, by Newton's method.
 
 use crate::numeric::cholesky::{self, inner};
-use crate::numeric::elementary::{exp, ln};
+use crate::numeric::elementary::ln;
 use crate::numeric::simd::{greater, lesser};
-use crate::numeric::sum::sums;
-use crate::smoothers::local::sums::design::{Design, update};
+use crate::numeric::sum::{dot, sums};
+use crate::smoothers::local::sums::design::Design;
+use crate::smoothers::local::sums::passes::{update, update_with_exp};
 
 /// The penalty is half of this times the squared slopes, which keeps them finite where the classes are separate.
 const PENALTY: f64 = 0.01;
@@ -18,13 +19,15 @@ pub(super) fn fit(design: &mut Design, weights: &[f64], y: &[f64], at: &[f64], w
     if ones.min(zeros) <= NEGLIGIBLE_SHARE * (ones + zeros) {
         return ones / (ones + zeros);
     }
-    let (size, [logits, responses]) = (design.size(), work);
+    let (size, [odds, scratch]) = (design.size(), work);
     let mut coefficients = vec![0.0; at.len()];
     coefficients[0] = (ones / zeros).ln();
-    let mut loss = penalized_loss(design, &coefficients, weights, y, logits);
+    let mut loss = penalized_loss(design, &coefficients, weights, y, [odds, scratch]);
     for _ in 0..MAX_STEPS {
-        let curvatures = working_problem(logits, responses, weights, y);
-        design.accumulate(curvatures, responses);
+        // The working response is (y − p)/(p(1 − p)), and its weight is w·p(1 − p).
+        update(scratch, [odds, y], |_, [odds, y]| (2.0 * y - 1.0) * (1.0 + odds));
+        update(odds, [weights], |odds, [weight]| weight * odds / ((1.0 + odds) * (1.0 + odds)));
+        design.accumulate(odds, scratch);
         let mut gradient = design.response_sums().to_vec();
         for j in 1..at.len() {
             design.gram[j * (size + 1)] += PENALTY;
@@ -43,7 +46,7 @@ pub(super) fn fit(design: &mut Design, weights: &[f64], y: &[f64], at: &[f64], w
         }
         let attempt = |halvings: i32| {
             let trial = moved(0.5_f64.powi(halvings));
-            let there = penalized_loss(design, &trial, weights, y, logits);
+            let there = penalized_loss(design, &trial, weights, y, [odds, scratch]);
             (there < loss).then_some((trial, there))
         };
         let Some(better) = (0..60).find_map(attempt) else { break };
@@ -52,32 +55,29 @@ pub(super) fn fit(design: &mut Design, weights: &[f64], y: &[f64], at: &[f64], w
     1.0 / (1.0 + (-inner(&coefficients, at)).exp())
 }
 
-/// Minus the penalised log likelihood. It leaves each row's logit in `logits`.
-fn penalized_loss(design: &Design, coefficients: &[f64], weights: &[f64], y: &[f64], logits: &mut [f64]) -> f64 {
-    design.evaluate(coefficients, logits);
-    let [loss] = sums(
-        [logits, weights, y],
+/// Minus the penalised log likelihood. It leaves in `odds` those against the class that each row has.
+fn penalized_loss(
+    design: &Design,
+    coefficients: &[f64],
+    weights: &[f64],
+    y: &[f64],
+    [odds, logs]: [&mut [f64]; 2],
+) -> f64 {
+    /// Beyond this logit the loss is linear to within rounding.
+    const CERTAIN: f64 = 100.0;
+    design.evaluate(coefficients, logs);
+    update(logs, [y], |logit, [y]| logit * (1.0 - 2.0 * y));
+    odds.copy_from_slice(logs);
+    update_with_exp(odds, |log| greater(lesser(log, CERTAIN), -CERTAIN), |_, odds| odds);
+    update(
+        logs,
+        [odds],
         #[inline(always)]
-        |[logit, weight, y]| {
-            let (wrong, odds) = (logit * (1.0 - 2.0 * y), exp(-lesser(logit.abs(), 100.0)));
-            // ln(1 + odds), with the rounding of the sum put back.
-            let softplus = ln(1.0 + odds) + (odds - ((1.0 + odds) - 1.0)) * (1.0 - odds);
-            [weight * (greater(wrong, 0.0) + softplus)]
+        |log, [odds]| {
+            // ln(1 + odds), with the rounding of the sum put back where it matters.
+            let lost = if odds < 1e-4 { odds - ((1.0 + odds) - 1.0) } else { 0.0 };
+            ln(1.0 + odds) + lost + greater(log - CERTAIN, 0.0)
         },
     );
-    loss + 0.5 * PENALTY * inner(&coefficients[1..], &coefficients[1..])
-}
-
-/// Writes (y − p)/(p(1 − p)) to `responses`, and turns the logits into the weights times p(1 − p).
-fn working_problem<'a>(logits: &'a mut [f64], responses: &mut [f64], weights: &[f64], y: &[f64]) -> &'a [f64] {
-    // The odds against the class that a row has.
-    update(
-        logits,
-        [y],
-        #[inline(always)]
-        |logit, [y]| exp(greater(lesser(logit * (1.0 - 2.0 * y), 100.0), -100.0)),
-    );
-    update(responses, [logits, y], |_, [odds, y]| (2.0 * y - 1.0) * (1.0 + odds));
-    update(logits, [weights], |odds, [weight]| weight * odds / ((1.0 + odds) * (1.0 + odds)));
-    logits
+    dot(logs, weights) + 0.5 * PENALTY * inner(&coefficients[1..], &coefficients[1..])
 }

@@ -8,9 +8,8 @@ use crate::numeric::simd::greater;
 use crate::numeric::sum::{min_max, sum, sums, totals};
 use crate::runtime::{Columns, Result, memory, parallel};
 use crate::smoothers::local::influence::findings;
-use crate::smoothers::local::sums::design::{
-    Axis, Design, check_pairs, gaussian_weights, least, squared_distances, update,
-};
+use crate::smoothers::local::sums::design::{Axis, Design, check_pairs, gaussian_weights, least, squared_distances};
+use crate::smoothers::local::sums::passes::update;
 
 #[derive(Debug, Clone)]
 pub(super) struct Space {

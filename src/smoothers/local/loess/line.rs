@@ -1,12 +1,12 @@
 //! Loess in one column: exact, and O(1) a point whatever the span.
 
 use super::{ILL_CONDITIONED, Pass, UNDETERMINED};
-use crate::numeric::simd::{greater, vectorized};
-use crate::runtime::{Lazy, Result, progress};
+use crate::numeric::simd::greater;
+use crate::runtime::{Lazy, Result, parallel, progress};
 use crate::smoothers::local::influence::{VARIANCE, findings};
 use crate::smoothers::local::sums::sites::{Sites, advance, reciprocal, sweep};
-use crate::smoothers::local::sums::slider::Slider;
-use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums};
+use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
+use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums, channel};
 
 #[derive(Debug, Clone)]
 pub(super) struct Line(Sites);
@@ -31,35 +31,35 @@ impl Line {
         };
         let found = sweep(points.x.len(), 100, &|first, found: &mut [[f64; K]]| {
             let (mut slider, mut squares) = (Slider::new(&sums.weighted), Slider::new(&sums.squared));
-            let (mut window, mut nearest) = (Window::default(), 0);
-            for (found, points) in found.chunks_mut(1024).zip(points.x[first..].chunks(1024)) {
-                progress::checkpoint()?;
-                vectorized(
-                    #[inline(always)]
-                    || -> Result<()> {
-                        for (found, &point) in found.iter_mut().zip(points) {
-                            let radius = radius(&ranked, pass.neighbors, point, &mut nearest);
-                            window.move_to(&sites.x, point, pass.stretch * radius);
-                            *found = match slide(&mut slider, &mut squares, &window, pass.degree) {
-                                Some(slid) => slid,
-                                None => carefully(&sums, &plain, &window, pass.degree)?,
-                            };
-                        }
-                        Ok(())
-                    },
-                )?;
+            let (mut windows, mut nearest, mut middle) = (Vec::with_capacity(WINDOWS), 0, 0);
+            for (batch, (found, points)) in found.chunks_mut(WINDOWS).zip(points.x[first..].chunks(WINDOWS)).enumerate()
+            {
+                if batch % 64 == 0 {
+                    progress::checkpoint()?;
+                }
+                windows.clear();
+                windows.extend(points[..found.len()].iter().map(|&center| {
+                    let count = pass.neighbors;
+                    nearest =
+                        advance(ranked.len() - count, nearest, |i| center - ranked[i] > ranked[i + count] - center);
+                    middle = advance(sites.x.len(), middle, |i| sites.x[i] < center);
+                    let radius = pass.stretch * greater(center - ranked[nearest], ranked[nearest + count - 1] - center);
+                    let (low, high) = (sites.of_rank(nearest), sites.of_rank(nearest + count - 1) + 1);
+                    Window { center, radius, left: low.min(middle)..middle, right: middle..high.max(middle) }
+                }));
+                let squares = if K == VARIANCE { squares.slide(&windows) } else { &[] };
+                for (lane, (found, slid)) in found.iter_mut().zip(slider.slide(&windows)).enumerate() {
+                    let fit = LocalFit::new(&channel(&slid.moments, 0), slid.at, pass.degree, [slid.trusted; 3]);
+                    *found = match fit.filter(|fit| fit.degree == pass.degree) {
+                        Some(fit) => fit.findings(&slid.moments, || squares[lane].moments),
+                        None => carefully(&sums, &plain, &windows[lane].without_edges(&sites.x), pass.degree)?,
+                    };
+                }
             }
             Ok(())
         })?;
         points.spread(&found)
     }
-}
-
-/// The distance from `point` to the farthest of its nearest `count` rows, the `first` of which is also the hint.
-#[inline(always)]
-fn radius(ranked: &[f64], count: usize, point: f64, first: &mut usize) -> f64 {
-    *first = advance(ranked.len() - count, *first, |i| point - ranked[i] > ranked[i + count] - point);
-    greater(point - ranked[*first], ranked[*first + count - 1] - point)
 }
 
 /// At each site, with r the robust factors: Σwr, Σwr·y, and if variances are wanted Σwr².
@@ -70,12 +70,14 @@ impl Totals {
         let factor = |row: usize| factors.map_or(1.0, |factors| factors[row]);
         let weight = |row: usize| rows.weight(row) * factor(row);
         let squares = if with_squares { sites.totals(|row| weight(row) * factor(row))? } else { Vec::new() };
-        Ok(Self([sites.totals(weight)?, sites.totals(|row| weight(row) * rows.y[row])?, squares]))
+        let weighted = || sites.totals(|row| weight(row) * rows.y[row]);
+        let (weights, responses) = parallel::join(2 * rows.y.len(), || sites.totals(weight), weighted)?;
+        Ok(Self([weights, responses, squares]))
     }
 }
 
 struct Sums<'a> {
-    weighted: WindowSums<'a, 16, 2>,
+    weighted: WindowSums<'a, 14, 2>,
     squared: WindowSums<'a, 24, 1>,
 }
 
@@ -88,20 +90,6 @@ impl<'a> Sums<'a> {
     }
 }
 
-/// The findings from sliding sums, where those can be trusted.
-#[inline(always)]
-fn slide<const K: usize>(
-    slider: &mut Slider<16, 2>,
-    squares: &mut Slider<24, 1>,
-    window: &Window,
-    degree: usize,
-) -> Option<[f64; K]> {
-    let (moments, trusted) = slider.moments(window)?;
-    let fit = LocalFit::new(&moments[0], 0.0, degree, [trusted; 3]).filter(|fit| fit.degree == degree)?;
-    let squares = if K == VARIANCE { squares.moments(window)?.0 } else { Default::default() };
-    Some(fit.findings(&moments, || squares))
-}
-
 /// The findings from sums that lose no digits, with the rules for a neighbourhood that has little or no weight.
 #[inline(never)]
 fn carefully<'a, const K: usize>(
@@ -112,22 +100,25 @@ fn carefully<'a, const K: usize>(
 ) -> Result<[f64; K]> {
     let within = |sums: &Sums| {
         let mut moments = sums.weighted.exact(window, window.center);
-        let [total, first, second, _, fourth] = moments[0];
+        let [total, first, second, _, fourth] = channel(&moments, 0);
         let floors = |share: f64| [0.0, share * second, share * fourth];
-        let mut fit = LocalFit::new(&moments[0], 0.0, degree, floors(ILL_CONDITIONED))?;
+        let mut fit = LocalFit::new(&channel(&moments, 0), 0.0, degree, floors(ILL_CONDITIONED))?;
         let mut origin = window.center;
         if fit.degree < degree {
             origin += window.radius * (first / total);
             moments = sums.weighted.exact(window, origin);
             let at = (window.center - origin) * reciprocal(window.radius);
-            fit = LocalFit::new(&moments[0], at, degree, floors(UNDETERMINED))?;
+            fit = LocalFit::new(&channel(&moments, 0), at, degree, floors(UNDETERMINED))?;
         }
         Some(fit.findings(&moments, || sums.squared.exact(window, origin)))
     };
     let on_edge = |sums: &Sums| {
         let moments = sums.weighted.of_edge(window);
-        let floors = [0.0, UNDETERMINED * moments[0][2], UNDETERMINED * moments[0][4]];
-        Some(LocalFit::new(&moments[0], 0.0, degree, floors)?.findings(&moments, || sums.squared.of_edge(window)))
+        let floors = [0.0, UNDETERMINED * moments[2][0], UNDETERMINED * moments[4][0]];
+        Some(
+            LocalFit::new(&channel(&moments, 0), 0.0, degree, floors)?
+                .findings(&moments, || sums.squared.of_edge(window)),
+        )
     };
     for route in [&within as &dyn Fn(&Sums) -> _, &on_edge] {
         if let Some(found) = route(sums) {
@@ -174,10 +165,10 @@ impl LocalFit {
     }
 
     #[inline(always)]
-    fn findings<const K: usize>(&self, [_, y]: &Moments<2>, squares: impl FnOnce() -> Moments<1>) -> [f64; K] {
-        let [a, b, c] = self.multiplier;
+    fn findings<const K: usize>(&self, moments: &Moments<2>, squares: impl FnOnce() -> Moments<1>) -> [f64; K] {
+        let ([a, b, c], y) = (self.multiplier, channel(moments, 1));
         findings(a * y[0] + b * y[1] + c * y[2], a + self.at * (b + self.at * c), || {
-            let [s] = squares();
+            let s = channel(&squares(), 0);
             a * a * s[0] + 2.0 * a * b * s[1] + (b * b + 2.0 * a * c) * s[2] + 2.0 * b * c * s[3] + c * c * s[4]
         })
     }

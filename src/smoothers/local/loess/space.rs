@@ -8,7 +8,8 @@ use crate::numeric::sum::{min_max, sums};
 use crate::runtime::{Columns, Result, memory, parallel};
 use crate::smoothers::local::influence::findings;
 use crate::smoothers::local::spread::deviation;
-use crate::smoothers::local::sums::design::{Axis, Design, check_pairs, squared_distances, update};
+use crate::smoothers::local::sums::design::{Axis, Design, check_pairs, squared_distances};
+use crate::smoothers::local::sums::passes::update;
 use crate::smoothers::local::sums::sites::reciprocal;
 
 #[derive(Debug, Clone)]

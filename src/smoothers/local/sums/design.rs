@@ -2,33 +2,12 @@
 
 use faer::{MatMut, MatRef};
 
+use super::passes::{update, update_with_exp};
 use super::{FARTHEST, per_bandwidth};
-use crate::numeric::elementary::exp;
 use crate::numeric::matrix_product::add_lower_gram;
-use crate::numeric::simd::{greater, lesser, reduce, vectorized};
+use crate::numeric::simd::{lesser, reduce, vectorized};
+use crate::numeric::sum::{dot, sum};
 use crate::runtime::{Result, ensure, memory};
-
-/// Sets each of `out` from its old value and the same row of `N` columns, in one vectorised pass.
-#[inline(always)]
-pub(crate) fn update<const N: usize>(out: &mut [f64], columns: [&[f64]; N], rule: impl Fn(f64, [f64; N]) -> f64) {
-    #[inline(always)]
-    fn pass<const N: usize>(out: &mut [f64], mut columns: [&[f64]; N], rule: impl Fn(f64, [f64; N]) -> f64) {
-        for column in &mut columns {
-            *column = &column[..out.len()];
-        }
-        for i in 0..out.len() {
-            let mut row = [0.0; N];
-            for j in 0..N {
-                row[j] = columns[j][i];
-            }
-            out[i] = rule(out[i], row);
-        }
-    }
-    vectorized(
-        #[inline(always)]
-        || pass(out, columns, rule),
-    );
-}
 
 /// A column, and the unit in which distances along it are measured.
 #[derive(Debug, Clone, Copy)]
@@ -94,26 +73,15 @@ pub(crate) fn least(values: &[f64]) -> f64 {
 
 /// Turns squared distances into Gaussian weights, over that of the nearest row, and returns its squared distance.
 pub(crate) fn gaussian_weights(distances: &mut [f64]) -> f64 {
-    /// Smaller weights change no sum, and their products would be slow subnormal numbers.
-    const NEGLIGIBLE: f64 = -150.0;
     let nearest = least(distances);
-    update(
-        distances,
-        [],
-        #[inline(always)]
-        move |distance, []| {
-            let exponent = 0.5 * (nearest - distance);
-            let weight = exp(greater(exponent, NEGLIGIBLE));
-            if exponent > NEGLIGIBLE { weight } else { 0.0 }
-        },
-    );
+    update_with_exp(distances, move |distance| 0.5 * (nearest - distance), |_, weight| weight);
     nearest
 }
 
 /// The terms of a local fit, but for its constant, with a value for each row.
 pub(crate) struct Design {
     pub(crate) terms: Vec<Vec<f64>>,
-    /// The lower triangle, row-major, of the weighted products of 1, the terms and the response.
+    /// The lower triangle, row-major, of the weighted products of 1, the terms and the response, but for its square.
     pub(crate) gram: Vec<f64>,
 }
 
@@ -141,15 +109,22 @@ impl Design {
     pub(crate) fn accumulate(&mut self, weights: &[f64], response: &[f64]) {
         let column = |j: usize| self.terms.get(j).map_or(response, |term| term);
         let gram = &mut self.gram;
-        match self.terms.len() {
-            0 => gram_in_registers::<1>(weights, std::array::from_fn(column), gram),
-            1 => gram_in_registers::<2>(weights, std::array::from_fn(column), gram),
-            2 => gram_in_registers::<3>(weights, std::array::from_fn(column), gram),
-            3 => gram_in_registers::<4>(weights, std::array::from_fn(column), gram),
-            4 => gram_in_registers::<5>(weights, std::array::from_fn(column), gram),
-            5 => gram_in_registers::<6>(weights, std::array::from_fn(column), gram),
-            terms => gram_by_blocks(weights, &(0..=terms).map(column).collect::<Vec<_>>(), gram),
-        }
+        gram[0] = sum(weights);
+        // A pass takes as many rows of the matrix as the registers hold.
+        let passes: &[Pass] = match self.terms.len() {
+            0 => {
+                gram[2] = dot(weights, response);
+                &[]
+            }
+            1 => &[gram_rows::<2, 0, 2>],
+            2 => &[gram_rows::<3, 0, 3>],
+            3 => &[gram_rows::<4, 0, 3>, gram_rows::<4, 3, 4>],
+            4 => &[gram_rows::<5, 0, 3>, gram_rows::<5, 3, 5>],
+            5 => &[gram_rows::<6, 0, 3>, gram_rows::<6, 3, 5>, gram_rows::<6, 5, 6>],
+            terms => return gram_by_blocks(weights, &(0..=terms).map(column).collect::<Vec<_>>(), gram),
+        };
+        let columns = std::array::from_fn(column);
+        passes.iter().for_each(|pass| pass(weights, &columns, gram));
     }
 
     /// Writes each row's value of the polynomial with these coefficients, the constant first.
@@ -161,51 +136,54 @@ impl Design {
     }
 }
 
-#[inline(never)]
-#[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
-fn gram_in_registers<const P: usize>(weights: &[f64], columns: [&[f64]; P], gram: &mut [f64]) {
-    const L: usize = 8;
-    let chunks = weights.len() / L;
-    // The rows that fill no whole vector are padded with weights of 0.
-    let padded = |values: &[f64]| std::array::from_fn(|lane| values.get(chunks * L + lane).copied().unwrap_or(0.0));
-    let (last_weights, last_rows): ([f64; L], [[f64; L]; P]) = (padded(weights), columns.map(padded));
-    let (weights, columns) = (weights.as_chunks::<L>().0, columns.map(|column| &column.as_chunks::<L>().0[..chunks]));
-    let (total, firsts, seconds) = vectorized(
+/// The most terms, with the response, whose products are summed in registers.
+const FEW_COLUMNS: usize = 6;
+
+type Pass = fn(&[f64], &[&[f64]; FEW_COLUMNS], &mut [f64]);
+
+/// Writes the rows of the Gram matrix that belong to columns `FROM..TO`, of `P` in all.
+fn gram_rows<const P: usize, const FROM: usize, const TO: usize>(
+    weights: &[f64],
+    columns: &[&[f64]; FEW_COLUMNS],
+    gram: &mut [f64],
+) {
+    const L: usize = 4;
+    let mut lanes = [[[0.0; L]; FEW_COLUMNS]; P];
+    let (chunks, rest) = weights.as_chunks::<L>();
+    vectorized(
         #[inline(always)]
         || {
-            let (mut total, mut firsts, mut seconds) = ([0.0; L], [[0.0; L]; P], [[[0.0; L]; P]; P]);
-            for chunk in 0..chunks + 1 {
-                let weights = *weights.get(chunk).unwrap_or(&last_weights);
-                let mut rows = [[0.0; L]; P];
-                for j in 0..P {
-                    rows[j] = *columns[j].get(chunk).unwrap_or(&last_rows[j]);
-                }
-                for lane in 0..L {
-                    total[lane] += weights[lane];
-                }
-                for j in 0..P {
+            let (mut values, mut sums): ([&[[f64; L]]; P], _) = ([&[]; P], [[[0.0; L]; FEW_COLUMNS]; P]);
+            for j in 0..P {
+                values[j] = &columns[j].as_chunks().0[..chunks.len()];
+            }
+            for i in 0..chunks.len() {
+                for j in FROM..TO {
                     let mut weighted = [0.0; L];
                     for lane in 0..L {
-                        weighted[lane] = weights[lane] * rows[j][lane];
-                        firsts[j][lane] += weighted[lane];
+                        weighted[lane] = chunks[i][lane] * values[j][i][lane];
+                        sums[j][0][lane] += weighted[lane];
                     }
-                    for k in 0..P {
-                        for lane in 0..L {
-                            if k <= j {
-                                seconds[j][k][lane] = weighted[lane].mul_add(rows[k][lane], seconds[j][k][lane]);
+                    for k in 0..P - 1 {
+                        if k <= j {
+                            for lane in 0..L {
+                                sums[j][k + 1][lane] = weighted[lane].mul_add(values[k][i][lane], sums[j][k + 1][lane]);
                             }
                         }
                     }
                 }
             }
-            std::hint::black_box((total, firsts, seconds))
+            lanes[FROM..TO].copy_from_slice(&sums[FROM..TO]);
         },
     );
-    let fold = |lanes: &[f64; L]| lanes.iter().sum::<f64>();
-    gram[0] = fold(&total);
-    for (j, row) in gram.chunks_mut(P + 1).skip(1).enumerate() {
-        row[0] = fold(&firsts[j]);
-        (0..=j).for_each(|k| row[k + 1] = fold(&seconds[j][k]));
+    for j in FROM..TO {
+        let row = &mut gram[(j + 1) * (P + 1)..][..P.min(j + 2)];
+        row.iter_mut().zip(lanes[j]).for_each(|(entry, lanes)| *entry = lanes.iter().sum());
+        for i in weights.len() - rest.len()..weights.len() {
+            let weighted = weights[i] * columns[j][i];
+            row[0] += weighted;
+            row[1..].iter_mut().zip(columns).for_each(|(entry, column)| *entry += weighted * column[i]);
+        }
     }
 }
 

@@ -7,19 +7,21 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::passes::{update, update_with_exp};
 use super::sites::{advance, flanks, power_sums};
 use super::{FARTHEST, per_bandwidth};
 use crate::numeric::distributions::normal_cdf;
-use crate::numeric::elementary::{exp, polynomial};
-use crate::numeric::simd::vectorized;
-use crate::numeric::sum::sum;
+use crate::numeric::simd::{lesser, vectorized};
+use crate::numeric::sum::{sum, totals};
 use crate::runtime::{Result, memory, progress};
 
 const TERMS: usize = 24;
 /// Sites farther than this many bandwidths from c add nothing to a series.
 const REACH: f64 = 12.0;
-/// With fewer sites in reach, summing term by term is quicker than making a series.
-const MIN_SITES: usize = 300;
+/// With fewer sites to a box in reach, summing term by term is quicker than making a series.
+const MIN_CROWD: usize = 6;
+/// Sums term by term are taken over so many sites at a time.
+const BLOCK: usize = 128;
 /// Points are evaluated so many at a time.
 pub(crate) const BATCH: usize = 32;
 /// A series' rounding is relative to the weights in reach, of mean 1 or more. A smaller sum is taken term by term.
@@ -101,9 +103,11 @@ impl Series {
         vectorized(
             #[inline(always)]
             || {
-                let mut values = [0.0; BATCH];
-                for lane in 0..BATCH {
-                    values[lane] = polynomial(u[lane], &self.0);
+                let mut values = [0.0_f64; BATCH];
+                for term in self.0.iter().rev() {
+                    for lane in 0..BATCH {
+                        values[lane] = values[lane].mul_add(u[lane], *term);
+                    }
                 }
                 values
             },
@@ -119,27 +123,42 @@ struct Group {
 }
 
 /// The sites that count at a point, when summed term by term.
-pub(crate) struct Neighborhood {
+pub(crate) struct Neighborhood<'a> {
+    transform: &'a GaussTransform<'a>,
     pub(crate) sites: Range<usize>,
+    skipped: Option<usize>,
     /// The position of the nearest site.
-    pub(crate) nearest: f64,
+    nearest: f64,
     /// How many bandwidths that lies above the point.
     pub(crate) offset: f64,
 }
 
-impl Neighborhood {
-    /// A site's distance above the nearest in bandwidths, and its weight over the nearest's.
-    #[inline(always)]
-    pub(crate) fn weigh(&self, x: f64, scale: f64) -> (f64, f64) {
-        let s = (x - self.nearest) * scale;
-        (s, exp(-s * (0.5 * s + self.offset)))
+impl Neighborhood<'_> {
+    /// The totals of `part` over blocks of sites. It gets each site's distance above the nearest in bandwidths, and
+    /// its weight over the nearest's.
+    pub(crate) fn total<const K: usize>(&self, part: impl Fn(Range<usize>, &[f64], &[f64]) -> [f64; K]) -> [f64; K] {
+        let (mut distances, mut weights) = ([0.0; BLOCK], [0.0; BLOCK]);
+        totals(self.sites.clone().step_by(BLOCK).map(|start| {
+            let sites = start..self.sites.end.min(start + BLOCK);
+            let (distances, weights) = (&mut distances[..sites.len()], &mut weights[..sites.len()]);
+            self.weigh(sites.clone(), distances, weights);
+            part(sites, distances, weights)
+        }))
+    }
+
+    fn weigh(&self, sites: Range<usize>, distances: &mut [f64], weights: &mut [f64]) {
+        let (nearest, offset, scale) = (self.nearest, self.offset, self.transform.scale);
+        update(distances, [&self.transform.x[sites.clone()]], move |_, [x]| (x - nearest) * scale);
+        weights.copy_from_slice(distances);
+        update_with_exp(weights, move |s| lesser(-s * (0.5 * s + offset), 0.0), |_, weight| weight);
+        self.skipped.filter(|site| sites.contains(site)).into_iter().for_each(|site| weights[site - sites.start] = 0.0);
     }
 }
 
 /// Channels of values at ascending sites, the first of them weights, to be summed under Gaussians of one width.
 pub(crate) struct GaussTransform<'a> {
-    pub(crate) x: &'a [f64],
-    pub(crate) channels: Vec<&'a [f64]>,
+    x: &'a [f64],
+    channels: Vec<&'a [f64]>,
     bandwidth: f64,
     /// The reciprocal of the bandwidth.
     pub(crate) scale: f64,
@@ -179,7 +198,8 @@ impl<'a> GaussTransform<'a> {
             let own = cell(points[start]);
             let end = advance(points.len(), start, |i| points[i] <= border && cell(points[i]) <= own).max(start + 1);
             let center = middle + own * self.bandwidth;
-            let crowded = own.abs() < REACH && self.sites_of(self.in_reach(center)).len() >= MIN_SITES;
+            let is_crowded = |boxes: &[Group]| self.sites_of(boxes).len() >= MIN_CROWD * (boxes.len() + 2);
+            let crowded = own.abs() < REACH && is_crowded(self.in_reach(center));
             visit(start..end, crowded.then_some(center))?;
             start = end;
         }
@@ -249,7 +269,7 @@ impl<'a> GaussTransform<'a> {
     }
 
     /// The sites whose weight at `point` is not negligible next to that of the nearest, which is not the `skipped` one.
-    pub(crate) fn neighborhood(&self, point: f64, skipped: Option<usize>) -> Result<Neighborhood> {
+    pub(crate) fn neighborhood(&self, point: f64, skipped: Option<usize>) -> Result<Neighborhood<'_>> {
         let x = self.x;
         let [below, above] = flanks(x, point, skipped);
         let nearest = if point - x[below] <= x[above] - point { below } else { above };
@@ -261,9 +281,9 @@ impl<'a> GaussTransform<'a> {
         };
         let low = x[..nearest].partition_point(|&position| negligible(position));
         let high = nearest + x[nearest..].partition_point(|&position| !negligible(position));
-        if high - low > MIN_SITES {
+        if high - low > 8 * BLOCK {
             progress::checkpoint()?;
         }
-        Ok(Neighborhood { sites: low..high, nearest: x[nearest], offset })
+        Ok(Neighborhood { transform: self, sites: low..high, skipped, nearest: x[nearest], offset })
     }
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod design;
 pub(super) mod gauss_transform;
+pub(super) mod passes;
 pub(super) mod sites;
 pub(super) mod slider;
 pub(super) mod window;

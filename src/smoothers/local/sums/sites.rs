@@ -57,6 +57,12 @@ impl Sites {
         })
     }
 
+    /// The site of the row of this rank.
+    #[inline(always)]
+    pub(crate) fn of_rank(&self, rank: usize) -> usize {
+        self.of_rank.as_ref().map_or(rank, |sites| sites[rank] as usize)
+    }
+
     /// The sum at each site of a value for each row.
     pub(crate) fn totals(&self, of_row: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
         let values = self.order.iter().map(|&row| of_row(row as usize));
@@ -81,7 +87,7 @@ impl Sites {
 /// The first of `0..length` that is not `before`. It is quickest, and free of branches, just past the `hint`.
 #[inline(always)]
 pub(crate) fn advance(length: usize, hint: usize, before: impl Fn(usize) -> bool) -> usize {
-    const LOOKAHEAD: usize = 6;
+    const LOOKAHEAD: usize = 4;
     let (mut low, mut high) = (0, length);
     if hint == 0 || before(hint - 1) {
         low = hint;
@@ -92,9 +98,13 @@ pub(crate) fn advance(length: usize, hint: usize, before: impl Fn(usize) -> bool
             if low < hint + LOOKAHEAD {
                 return low;
             }
-        } else if hint == length {
-            return hint;
         }
+        // Gallop, since the answer is seldom far.
+        let mut step = 1;
+        while low + step <= length && before(low + step - 1) {
+            (low, step) = (low + step, 2 * step);
+        }
+        high = length.min(low + step - 1);
     }
     while low < high {
         let middle = low.midpoint(high);

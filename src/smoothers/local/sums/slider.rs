@@ -5,21 +5,21 @@
 //! alone: its bits do not depend on the other points visited.
 
 use super::sites::reciprocal;
-use super::window::{FEW_SITES, Moments, Window, WindowSums, add, shifted};
+use super::window::{FEW_SITES, Moments, PowerSums, Window, WindowSums, scaled, total, weigh};
 use crate::numeric::scale::{exponent, power_of_two};
 use crate::numeric::simd::vectorized;
 
+/// Windows are taken so many at a time.
+pub(crate) const WINDOWS: usize = 16;
 /// Running sums are kept at every so many sites, and filled in between where an end of a half-window lies.
 const STRIDE: usize = 32;
 /// A slid sum under this share of the window's weight has lost too many digits.
 const TRUSTED_SHARE: f64 = 1e-4;
 
-type Sums<const N: usize, const C: usize> = [[f64; N]; C];
-
 /// The running sums within one stride, on one side of an anchor.
 #[repr(align(64))]
 struct Stretch<const N: usize, const C: usize> {
-    sums: [Sums<N, C>; STRIDE],
+    sums: [PowerSums<N, C>; STRIDE + 1],
     /// Twice the number of the stride, plus 1 on the right.
     place: Option<usize>,
 }
@@ -31,21 +31,23 @@ struct Anchor<const N: usize, const C: usize> {
     /// The first site at or after the position.
     site: usize,
     /// The sums up to each whole stride on the left (negated) and on the right, as far as they were needed.
-    milestones: [Vec<Sums<N, C>>; 2],
+    milestones: [Vec<PowerSums<N, C>>; 2],
     /// One for each of the window's start, middle and end.
     stretches: Box<[Stretch<N, C>; 3]>,
 }
 
 impl<const N: usize, const C: usize> Anchor<N, C> {
-    fn new(x: &[f64], position: f64, scale: f64) -> Self {
-        let zeros = [[0.0; N]; C];
-        Self {
-            position,
-            scale,
-            site: x.partition_point(|&x| x < position),
-            milestones: [vec![zeros], vec![zeros]],
-            stretches: Box::new(std::array::from_fn(|_| Stretch { sums: [zeros; STRIDE], place: None })),
-        }
+    fn new() -> Self {
+        let zeros = [[0.0; C]; N];
+        let stretches = Box::new(std::array::from_fn(|_| Stretch { sums: [zeros; STRIDE + 1], place: None }));
+        Self { position: f64::NAN, scale: 0.0, site: 0, milestones: [vec![zeros], vec![zeros]], stretches }
+    }
+
+    #[inline(never)]
+    fn move_to(&mut self, x: &[f64], position: f64, scale: f64) {
+        (self.position, self.scale, self.site) = (position, scale, x.partition_point(|&x| x < position));
+        self.milestones.iter_mut().for_each(|milestones| milestones.truncate(1));
+        self.stretches.iter_mut().for_each(|stretch| stretch.place = None);
     }
 
     /// Makes stretch `which` hold the signed sums from the anchor to `site`, and says where in it they are.
@@ -66,29 +68,29 @@ impl<const N: usize, const C: usize> Anchor<N, C> {
         let (available, sign) = if on_right { (source.x.len() - anchor, 1.0) } else { (anchor, -1.0) };
         let (milestones, stretch) = (&mut self.milestones[place % 2], &mut self.stretches[which]);
         stretch.place = Some(place);
-        let powers = Powers::new();
         vectorized(
             #[inline(always)]
             || {
                 for current in (milestones.len() - 1).min(stride)..=stride {
-                    let (start, mut sums) = (milestones[current], [[0.0; N]; C]);
-                    for step in current * STRIDE..available.min((current + 1) * STRIDE) {
-                        if current == stride {
-                            stretch.sums[step % STRIDE] = total(&start, &sums);
+                    let count = STRIDE.min(available - current * STRIDE);
+                    let first = if on_right { anchor + current * STRIDE } else { anchor - current * STRIDE - count };
+                    let terms = Terms::new(source, first..first + count, position, scale, sign);
+                    // A stride is summed apart from the milestone, whose size would round each term away.
+                    let (start, mut sums) = (&milestones[current], [[0.0; C]; N]);
+                    let site = |step: usize| if on_right { step } else { count - 1 - step };
+                    if current == stride {
+                        stretch.sums[0] = *start;
+                        for step in 0..count {
+                            terms.add_to(&mut sums, site(step));
+                            stretch.sums[step + 1] = total(start, &sums);
                         }
-                        let site = if on_right { anchor + step } else { anchor - 1 - step };
-                        let powers: [f64; N] = powers.of((source.x[site] - position) * scale);
-                        for (sums, values) in sums.iter_mut().zip(source.channels) {
-                            let value = sign * values[site];
-                            for k in 0..N {
-                                sums[k] = powers[k].mul_add(value, sums[k]);
-                            }
+                    } else {
+                        for step in 0..count {
+                            terms.add_to(&mut sums, site(step));
                         }
                     }
-                    if available < (current + 1) * STRIDE {
-                        stretch.sums[available % STRIDE] = total(&start, &sums);
-                    } else if milestones.len() == current + 1 {
-                        milestones.push(total(&start, &sums));
+                    if count == STRIDE && milestones.len() == current + 1 {
+                        milestones.push(total(start, &sums));
                     }
                 }
             },
@@ -96,35 +98,54 @@ impl<const N: usize, const C: usize> Anchor<N, C> {
     }
 }
 
-#[inline(always)]
-fn total<const N: usize, const C: usize>(start: &Sums<N, C>, more: &Sums<N, C>) -> Sums<N, C> {
-    let mut total = *start;
-    add(&mut total, more);
-    total
+/// For each site of a stride: its first four entries of [`PowerSums`], and the power of t that gives the next four.
+struct Terms {
+    firsts: [[f64; 4]; STRIDE],
+    steps: [f64; STRIDE],
 }
 
-/// Raises one number to all powers at once: lane k takes t, t² and t⁴ as the bits of k say.
-struct Powers([[f64; 8]; 3]);
-
-impl Powers {
-    fn new() -> Self {
-        // Seen to be constants, the bits would be folded away, and the lanes computed one by one.
-        Self(std::hint::black_box([0, 1, 2].map(|bit| std::array::from_fn(|k| (k >> bit & 1) as f64))))
+impl Terms {
+    #[inline(always)]
+    fn new<const N: usize, const C: usize>(
+        source: &WindowSums<N, C>,
+        sites: std::ops::Range<usize>,
+        position: f64,
+        scale: f64,
+        sign: f64,
+    ) -> Self {
+        let mut terms = Self { firsts: [[0.0; 4]; STRIDE], steps: [0.0; STRIDE] };
+        let (x, first, last) =
+            (&source.x[sites.clone()], &source.channels[0][sites.clone()], &source.channels[C - 1][sites]);
+        for i in 0..x.len().min(STRIDE) {
+            let (t, a, b) = ((x[i] - position) * scale, sign * first[i], sign * last[i]);
+            terms.firsts[i] = if C == 2 { [a, b, a * t, b * t] } else { [a, a * t, a * (t * t), a * t * (t * t)] };
+            terms.steps[i] = if C == 2 { t * t } else { (t * t) * (t * t) };
+        }
+        // Left in view, the lanes would be taken apart again and added one by one.
+        std::hint::black_box(&mut terms);
+        terms
     }
 
     #[inline(always)]
-    fn of<const N: usize>(&self, t: f64) -> [f64; N] {
-        let squares = [t, t * t, (t * t) * (t * t)];
-        let mut powers = [0.0; N];
-        for (k, power) in powers[..8].iter_mut().enumerate() {
-            let factor = |bit: usize| self.0[bit][k].mul_add(squares[bit], 1.0 - self.0[bit][k]);
-            *power = factor(0) * factor(1) * factor(2);
+    fn add_to<const N: usize, const C: usize>(&self, sums: &mut PowerSums<N, C>, site: usize) {
+        let (mut terms, step) = (self.firsts[site % STRIDE], self.steps[site % STRIDE]);
+        for sums in sums.as_flattened_mut().as_chunks_mut::<4>().0 {
+            for lane in 0..4 {
+                sums[lane] += terms[lane];
+                terms[lane] *= step;
+            }
         }
-        for k in 8..N {
-            powers[k] = powers[k - 8] * (squares[2] * squares[2]);
-        }
-        powers
     }
+}
+
+/// The moments of a window about a point near its centre.
+#[derive(Clone, Copy)]
+pub(crate) struct Slid<const C: usize> {
+    pub(crate) moments: Moments<C>,
+    /// The z of the centre.
+    pub(crate) at: f64,
+    /// The least weight or pivot that can be trusted: infinite for a window that is as quickly summed exactly.
+    pub(crate) trusted: f64,
 }
 
 /// One thread's way along a [`WindowSums`].
@@ -132,43 +153,61 @@ pub(crate) struct Slider<'a, const N: usize, const C: usize> {
     source: &'a WindowSums<'a, N, C>,
     /// For even and odd binades of the radius, which may waver between two of them.
     anchors: [Option<Anchor<N, C>>; 2],
+    slid: [Slid<C>; WINDOWS],
 }
 
 impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
     pub(crate) fn new(source: &'a WindowSums<'a, N, C>) -> Self {
-        Self { source, anchors: [None, None] }
+        const { assert!((C == 1 || C == 2) && (N * C).is_multiple_of(4)) };
+        let slid = [Slid { moments: [[0.0; C]; 5], at: 0.0, trusted: f64::INFINITY }; WINDOWS];
+        Self { source, anchors: [None, None], slid }
     }
 
-    /// The moments about the centre, and the least weight or pivot among them that can be trusted.
-    /// It is `None` for a window that is as quickly summed exactly. Call it inside [`vectorized`].
-    #[inline(always)]
-    pub(crate) fn moments(&mut self, window: &Window) -> Option<(Moments<C>, f64)> {
-        let (source, binade) = (self.source, exponent(window.radius));
-        if window.len() <= FEW_SITES || binade.abs() > 1000 {
-            return None;
-        }
-        let (unit, scale) = (power_of_two(binade), power_of_two(-binade));
-        let position = ((2.0 * scale * window.center).floor() + 0.5) * (0.5 * unit);
-        let anchor = match &mut self.anchors[binade as usize & 1] {
-            Some(anchor) if anchor.position == position && anchor.scale == scale => anchor,
-            slot => slot.insert(Anchor::new(source.x, position, scale)),
-        };
-        let low = anchor.locate(source, 0, window.left.start);
-        let middle = anchor.locate(source, 1, window.left.end);
-        let high = anchor.locate(source, 2, window.right.end);
-        let [start, center, end] = &*anchor.stretches;
-        let (low, middle, high) = (&start.sums[low], &center.sums[middle], &end.sums[high]);
-        let (mut left, mut right) = (*middle, *high);
-        for channel in 0..C {
-            for k in 0..N {
-                left[channel][k] -= low[channel][k];
-                right[channel][k] -= middle[channel][k];
-            }
-        }
-        let per_radius = reciprocal(window.radius);
-        let (offset, slope) = ((position - window.center) * per_radius, unit * per_radius);
-        let mut moments = source.profile.weigh(&left, -offset, -slope);
-        add(&mut moments, &source.profile.weigh(&right, offset, slope));
-        Some((shifted(moments, offset, slope), TRUSTED_SHARE * (high[0][0] - low[0][0])))
+    /// The sums of up to [`WINDOWS`] windows. They may include sites on their edges, where the kernel is 0.
+    #[inline(never)]
+    pub(crate) fn slide(&mut self, windows: &[Window]) -> &[Slid<C>] {
+        let source = self.source;
+        vectorized(
+            #[inline(always)]
+            || {
+                let [mut positions, mut offsets, mut slopes] = [[0.0; WINDOWS]; 3];
+                for (lane, window) in windows.iter().enumerate().take(WINDOWS) {
+                    let (binade, per_radius) = (exponent(window.radius), reciprocal(window.radius));
+                    let (unit, scale) = (power_of_two(binade), power_of_two(-binade));
+                    positions[lane] = ((2.0 * scale * window.center).floor() + 0.5) * (0.5 * unit);
+                    (offsets[lane], slopes[lane]) = ((positions[lane] - window.center) * per_radius, unit * per_radius);
+                }
+                let left = source.profile.coefficients::<N, WINDOWS>(&offsets, &slopes, -1.0);
+                let right = source.profile.coefficients::<N, WINDOWS>(&offsets, &slopes, 1.0);
+                for (lane, (window, slid)) in windows.iter().zip(&mut self.slid).enumerate() {
+                    let binade = exponent(window.radius);
+                    if window.len() <= FEW_SITES || binade.abs() > 1000 {
+                        slid.trusted = f64::INFINITY;
+                        continue;
+                    }
+                    let anchor = self.anchors[binade as usize & 1].get_or_insert_with(Anchor::new);
+                    if anchor.position != positions[lane] || anchor.scale != power_of_two(-binade) {
+                        anchor.move_to(source.x, positions[lane], power_of_two(-binade));
+                    }
+                    let low = anchor.locate(source, 0, window.left.start);
+                    let middle = anchor.locate(source, 1, window.left.end);
+                    let high = anchor.locate(source, 2, window.right.end);
+                    let [start, center, end] = &*anchor.stretches;
+                    let (low, middle, high) = (&start.sums[low], &center.sums[middle], &end.sums[high]);
+                    let before = weigh(low, |k| left[k][lane]);
+                    let turn = weigh(middle, |k| left[k][lane] - right[k][lane]);
+                    let mut moments = weigh(high, |k| right[k][lane]);
+                    for k in 0..5 * C {
+                        moments.as_flattened_mut()[k] += turn.as_flattened()[k] - before.as_flattened()[k];
+                    }
+                    let trusted = TRUSTED_SHARE * (high[0][0] - low[0][0]);
+                    *slid = Slid { moments, at: -offsets[lane], trusted };
+                }
+                for (slid, slope) in std::hint::black_box(&mut self.slid).iter_mut().zip(slopes) {
+                    slid.moments = scaled(slid.moments, slope);
+                }
+            },
+        );
+        &self.slid[..windows.len()]
     }
 }

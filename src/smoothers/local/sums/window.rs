@@ -14,8 +14,17 @@ use crate::smoothers::Kernel;
 /// Up to this many sites are summed one by one.
 pub(super) const FEW_SITES: usize = 24;
 
-/// Σ kernel·value·zʲ for j ≤ 4 and each channel of values, where z = (x − origin)/radius.
-pub(crate) type Moments<const C: usize> = [[f64; 5]; C];
+/// Σ value·tᵏ for k < `N` and each of `C` channels of values.
+pub(super) type PowerSums<const N: usize, const C: usize> = [[f64; C]; N];
+
+/// Σ kernel·value·zʲ for j ≤ 4 and each channel, where z = (x − origin)/radius.
+pub(crate) type Moments<const C: usize> = PowerSums<5, C>;
+
+/// The moments of one channel.
+#[inline(always)]
+pub(crate) fn channel<const C: usize>(moments: &Moments<C>, channel: usize) -> [f64; 5] {
+    moments.map(|moment| moment[channel])
+}
 
 /// The kernel (1 − |z|^power)^exponent on |z| < 1. The power is 2 or 3.
 #[derive(Debug, Clone, Copy)]
@@ -43,58 +52,83 @@ impl Profile {
         (0..self.exponent).fold(1.0, |product, _| product * base)
     }
 
-    /// Given the power sums of t, those of t weighted by the kernel, on a side where |z| = `offset` + `slope`·t.
-    ///
-    /// Each factor of the kernel uses up the three highest powers.
+    /// The kernel as a polynomial in t, for `L` windows, on the `side` (−1 or 1) where z = offset + slope·t.
     #[inline(always)]
-    pub(super) fn weigh<const N: usize, const C: usize>(
+    pub(super) fn coefficients<const N: usize, const L: usize>(
         self,
-        sums: &[[f64; N]; C],
-        offset: f64,
-        slope: f64,
-    ) -> Moments<C> {
-        let (a, b) = (offset, slope);
-        let factor = match self.cubic {
-            true => [1.0 - a * a * a, -3.0 * a * a * b, -3.0 * a * b * b, -b * b * b],
-            false => [1.0 - a * a, -2.0 * a * b, -b * b, 0.0],
-        };
-        let mut moments = [[0.0; 5]; C];
-        for channel in 0..C {
-            let mut sums = sums[channel];
-            for _ in 0..self.exponent {
-                let before = sums;
-                for k in 0..N {
-                    let high = factor[3].mul_add(before[(k + 3) % N], factor[2] * before[(k + 2) % N]);
-                    sums[k] = factor[1].mul_add(before[(k + 1) % N], factor[0].mul_add(before[k], high));
-                }
-            }
-            moments[channel].copy_from_slice(&sums[..5]);
+        offsets: &[f64; L],
+        slopes: &[f64; L],
+        side: f64,
+    ) -> [[f64; L]; N] {
+        let mut factor = [[0.0; L]; 4];
+        for lane in 0..L {
+            let (a, b) = (side * offsets[lane], side * slopes[lane]);
+            [factor[0][lane], factor[1][lane], factor[2][lane], factor[3][lane]] = match self.cubic {
+                true => [1.0 - a * a * a, -3.0 * a * a * b, -3.0 * a * b * b, -b * b * b],
+                false => [1.0 - a * a, -2.0 * a * b, -b * b, 0.0],
+            };
         }
-        moments
+        let mut product = [[0.0; L]; N];
+        product[0] = [1.0; L];
+        for factors in 1..self.exponent + 1 {
+            for k in (0..N.min(3 * factors + 1)).rev() {
+                let mut sum = [0.0; L];
+                for (factor, earlier) in factor.iter().zip(product[..=k].iter().rev()) {
+                    for lane in 0..L {
+                        sum[lane] = factor[lane].mul_add(earlier[lane], sum[lane]);
+                    }
+                }
+                product[k] = sum;
+            }
+        }
+        product
     }
 }
 
-/// Turns moments of t into those of `offset` + `slope`·t.
+/// The moments of t under the polynomial that has these coefficients.
 #[inline(always)]
-pub(super) fn shifted<const C: usize>(mut moments: Moments<C>, offset: f64, slope: f64) -> Moments<C> {
-    let squared = slope * slope;
-    let powers = [1.0, slope, squared, squared * slope, squared * squared];
-    for channel in &mut moments {
-        for j in 1..5 {
-            channel[j] *= powers[j];
+pub(super) fn weigh<const N: usize, const C: usize>(
+    sums: &PowerSums<N, C>,
+    coefficient: impl Fn(usize) -> f64,
+) -> Moments<C> {
+    let mut moments = [[0.0; C]; 5];
+    for k in 0..N - 4 {
+        let coefficient = coefficient(k);
+        for (moment, sum) in moments.as_flattened_mut().iter_mut().zip(&sums.as_flattened()[k * C..][..5 * C]) {
+            *moment = coefficient.mul_add(*sum, *moment);
         }
-        for done in 0..4 {
-            for j in (done + 1..5).rev() {
-                channel[j] = offset.mul_add(channel[j - 1], channel[j]);
-            }
+    }
+    moments
+}
+
+/// Turns moments of t into those of `slope`·t.
+#[inline(always)]
+pub(super) fn scaled<const C: usize>(mut moments: Moments<C>, slope: f64) -> Moments<C> {
+    let squared = slope * slope;
+    for (moment, power) in moments[1..].iter_mut().zip([slope, squared, squared * slope, squared * squared]) {
+        moment.iter_mut().for_each(|moment| *moment *= power);
+    }
+    moments
+}
+
+/// Turns moments of t into those of `offset` + t.
+#[inline(always)]
+pub(crate) fn shifted<const C: usize>(mut moments: Moments<C>, offset: f64) -> Moments<C> {
+    for done in 0..4 {
+        for j in (done + 1..5).rev() {
+            moments[j] = std::array::from_fn(|channel| moments[j][channel] + offset * moments[j - 1][channel]);
         }
     }
     moments
 }
 
 #[inline(always)]
-pub(super) fn add<const N: usize, const C: usize>(total: &mut [[f64; N]; C], part: &[[f64; N]; C]) {
-    total.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(total, part)| *total += part);
+pub(super) fn total<const N: usize, const C: usize>(a: &PowerSums<N, C>, b: &PowerSums<N, C>) -> PowerSums<N, C> {
+    let mut total = *a;
+    for k in 0..N * C {
+        total.as_flattened_mut()[k] += b.as_flattened()[k];
+    }
+    total
 }
 
 /// The sites nearer than `radius` to `center`: those below it, and those from it on.
@@ -115,6 +149,22 @@ impl Window {
         *self = Self { center, radius, left: low.min(middle)..middle, right: middle..high.max(middle) };
     }
 
+    /// Moves through `points` in turn, and leaves a copy at each.
+    pub(crate) fn visit(&mut self, x: &[f64], points: &[f64], radius: f64, copies: &mut Vec<Self>) {
+        copies.clear();
+        for &point in points {
+            self.move_to(x, point, radius);
+            copies.push(self.clone());
+        }
+    }
+
+    /// The window without any sites at its radius.
+    pub(crate) fn without_edges(&self, x: &[f64]) -> Self {
+        let mut window = Self { right: self.right.start..self.right.end.saturating_sub(1), ..self.clone() };
+        window.move_to(x, self.center, self.radius);
+        window
+    }
+
     /// The window without the site at its centre.
     pub(crate) fn punctured(&self) -> Self {
         Self { right: (self.right.start + 1).min(self.right.end)..self.right.end, ..self.clone() }
@@ -130,10 +180,10 @@ struct Node<const N: usize, const C: usize> {
     sites: Range<usize>,
     /// The first of two neighbouring children, or 0.
     children: usize,
-    sums: OnceLock<Box<[[f64; N]; C]>>,
+    sums: OnceLock<Box<PowerSums<N, C>>>,
 }
 
-/// `C` channels of values at ascending sites. `N` must pass the kernel's degree plus that of the last moment used.
+/// `C` channels of values at ascending sites. `N` must pass the kernel's degree by at least 5.
 pub(crate) struct WindowSums<'a, const N: usize, const C: usize> {
     pub(super) x: &'a [f64],
     pub(super) channels: [&'a [f64]; C],
@@ -149,10 +199,10 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
     /// The moments about `origin`, as accurate as sums taken term by term.
     #[inline(never)]
     pub(crate) fn exact(&self, window: &Window, origin: f64) -> Moments<C> {
-        let mut total = [[0.0; 5]; C];
+        let mut moments = [[0.0; C]; 5];
         for (half, side) in [(&window.left, -1.0), (&window.right, 1.0)] {
             if half.len() <= 4 * FEW_SITES {
-                add(&mut total, &self.term_by_term(half.clone(), window, origin, self.profile));
+                moments = total(&moments, &self.term_by_term(half.clone(), window, origin, self.profile));
                 continue;
             }
             let tree = self.tree.get_or_init(|| self.plant());
@@ -160,15 +210,15 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
             while let Some(node) = pending.pop().map(|index| &tree[index]) {
                 let shared = node.sites.start.max(half.start)..node.sites.end.min(half.end);
                 if shared.len() <= FEW_SITES || (node.children == 0 && shared != node.sites) {
-                    add(&mut total, &self.term_by_term(shared, window, origin, self.profile));
+                    moments = total(&moments, &self.term_by_term(shared, window, origin, self.profile));
                 } else if shared == node.sites {
-                    add(&mut total, &self.of_node(node, window, origin, side));
+                    moments = total(&moments, &self.of_node(node, window, origin, side));
                 } else {
                     pending.extend([node.children, node.children + 1]);
                 }
             }
         }
-        total
+        moments
     }
 
     /// The moments, without the kernel, of the sites that are no farther than the radius.
@@ -181,12 +231,13 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
 
     fn term_by_term(&self, sites: Range<usize>, window: &Window, origin: f64, profile: Profile) -> Moments<C> {
         let scale = reciprocal(window.radius);
-        let mut moments = [[0.0; 5]; C];
+        let mut moments = [[0.0; C]; 5];
         for site in sites {
             let (weight, z) = (profile.at((self.x[site] - window.center) * scale), (self.x[site] - origin) * scale);
             let powers = [1.0, z, z * z, z * z * z, (z * z) * (z * z)];
-            for (moments, values) in moments.iter_mut().zip(self.channels) {
-                moments.iter_mut().zip(powers).for_each(|(moment, power)| *moment += weight * values[site] * power);
+            let values = self.channels.map(|values| weight * values[site]);
+            for (moment, power) in moments.iter_mut().zip(powers) {
+                moment.iter_mut().zip(values).for_each(|(moment, value)| *moment += value * power);
             }
         }
         moments
@@ -196,15 +247,17 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
         let x = &self.x[node.sites.clone()];
         let (middle, width) = (x[0].midpoint(x[x.len() - 1]), x[x.len() - 1] - x[0]);
         let per_width = reciprocal(width);
-        let sum_up = |values: &[f64]| power_sums(x, &values[node.sites.clone()], middle, per_width);
-        let sums = node.sums.get_or_init(|| Box::new(self.channels.map(sum_up)));
+        let sums = node.sums.get_or_init(|| {
+            let sums = self.channels.map(|values| power_sums::<N>(x, &values[node.sites.clone()], middle, per_width));
+            Box::new(std::array::from_fn(|k| sums.map(|sums| sums[k])))
+        });
         let scale = reciprocal(window.radius);
         let slope = scale / per_width;
         vectorized(
             #[inline(always)]
             || {
-                let moments = self.profile.weigh(sums, side * (middle - window.center) * scale, side * slope);
-                shifted(moments, (middle - origin) * scale, slope)
+                let kernel = self.profile.coefficients::<N, 1>(&[(middle - window.center) * scale], &[slope], side);
+                shifted(scaled(weigh(sums, |k| kernel[k][0]), slope), (middle - origin) * scale)
             },
         )
     }

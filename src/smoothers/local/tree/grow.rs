@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::nodes::{Node, Split, Tree};
 use crate::numeric::holdout::Folds;
-use crate::numeric::simd::{greater, reduce};
+use crate::numeric::simd::vectorized;
 use crate::numeric::sort::argsort;
 use crate::runtime::{Columns, Result, memory, parallel, progress};
 use crate::smoothers::Training;
@@ -97,7 +97,7 @@ impl<'a> Sample<'a> {
             }
         }
         let (mut spare, n) = (memory::zeros(lists.len())?, lists.len() / self.columns.len());
-        let grower = || Grower::new(self, limits, alpha, n);
+        let grower = || Ok(Grower::new(self, limits, alpha, n));
 
         // Large nodes are split one by one, until there are enough branches to share out evenly.
         let is_large = |bud: &Bud| bud.lists.len() > (self.columns.len() * n / 12).max(4096) && bud.depth < 30;
@@ -142,14 +142,17 @@ struct Grower<'a> {
     per_cell: f64,
     /// Each response's mean in the node, as one of its values and the rest, so that equal values leave exactly 0.
     centres: Vec<[f64; 2]>,
-    /// For each place in a list: the gain of cutting after it.
+    /// For each cut that leaves enough rows on both sides: 1/left + 1/right, and its gain in this column and the best.
+    shares: Vec<f64>,
     gains: Vec<f64>,
+    best_gains: Vec<f64>,
 }
 
 impl<'a> Grower<'a> {
-    fn new(sample: &'a Sample<'a>, limits: Limits, alpha: f64, rows: usize) -> Result<Self> {
+    fn new(sample: &'a Sample<'a>, limits: Limits, alpha: f64, rows: usize) -> Self {
         let per_cell = ((rows * sample.y.len()) as f64).recip();
-        Ok(Self { sample, limits, alpha, per_cell, centres: Vec::new(), gains: Vec::new() })
+        let (centres, shares, gains, best_gains) = Default::default();
+        Self { sample, limits, alpha, per_cell, centres, shares, gains, best_gains }
     }
 
     /// Adds a bud to the tree, and returns its children if it is split.
@@ -161,7 +164,8 @@ impl<'a> Grower<'a> {
         }
         let error = self.centre(&lists[..rows]);
         tree.means.extend(self.centres.iter().map(|[first, rest]| first + rest));
-        let may_split = |rows: usize, depth: usize| rows / 2 >= self.limits.min_size && depth < self.limits.max_depth;
+        let Limits { min_size, max_depth } = self.limits;
+        let may_split = |rows: usize, depth: usize| rows / 2 >= min_size && depth < max_depth;
         let is_open = may_split(rows, depth) && error * self.per_cell > self.alpha;
         let Some((column, left, gain)) = is_open.then(|| self.best_cut(lists, rows, error)).flatten() else {
             tree.nodes.push(Node { rows, split: None });
@@ -174,7 +178,9 @@ impl<'a> Grower<'a> {
 
         let (border, ranks) = (left * sample.columns.len(), &sample.columns[column].of_row);
         let mut places = [0, border];
-        for (index, list) in lists.chunks_exact(rows).enumerate() {
+        // Leaves need only their first list, for their means.
+        let needed = if may_split(left.max(rows - left), depth + 1) { usize::MAX } else { 1 };
+        for (index, list) in lists.chunks_exact(rows).enumerate().take(needed) {
             if index == column {
                 spare[places[0]..][..left].copy_from_slice(&list[..left]);
                 spare[places[1]..][..rows - left].copy_from_slice(&list[left..]);
@@ -206,41 +212,64 @@ impl<'a> Grower<'a> {
     /// The column, the number of rows that go left, and the fall in squared error.
     fn best_cut(&mut self, lists: &[Entry], rows: usize, error: f64) -> Option<(usize, usize, f64)> {
         let (least, tolerance) = (self.limits.min_size, TIED * error);
-        let (mut best, mut bar) = (None, tolerance);
-        if self.gains.len() < rows {
-            self.gains.resize(rows, 0.0);
+        let cuts = rows - 2 * least + 1;
+        // Cutting after k rows whose deviations sum to s gains s²·(1/k + 1/(n − k)).
+        let reciprocals = &self.sample.reciprocals[least..][..cuts];
+        self.shares.clear();
+        self.shares.extend(reciprocals.iter().zip(reciprocals.iter().rev()).map(|(left, right)| left + right));
+        if self.gains.len() < cuts {
+            (self.gains, self.best_gains) = (vec![0.0; cuts], vec![0.0; cuts]);
         }
+        let (mut best, mut top) = (None, 0.0);
         for (column, list) in lists.chunks_exact(rows).enumerate() {
-            if list[least - 1][1] == list[rows - least][1] {
+            let (head, list) = (&list[..least - 1], &list[least - 1..][..cuts + 1]);
+            if list[0][1] == list[cuts][1] {
                 continue;
             }
-            let (list, gains) = (&list[..rows - least + 1], &mut self.gains[..rows - least]);
-            let shares = &self.sample.reciprocals[1..rows];
-            // Cutting after k rows whose deviations sum to s gains s²·(1/k + 1/(n − k)).
+            let gains = &mut self.gains[..cuts];
             for (index, (y, &[first, rest])) in self.sample.y.iter().zip(&self.centres).enumerate() {
-                let mut sum = 0.0;
-                for (gain, &[row, _]) in gains.iter_mut().zip(list) {
-                    sum += (y[row as usize] - first) - rest;
-                    *gain = if index == 0 { sum * sum } else { *gain + sum * sum };
+                let deviation = |&[row, _]: &Entry| (y[row as usize] - first) - rest;
+                let squares = list.iter().scan(head.iter().map(deviation).sum(), |sum: &mut f64, entry| {
+                    *sum += deviation(entry);
+                    Some(*sum * *sum)
+                });
+                match index {
+                    0 => gains.iter_mut().zip(squares).for_each(|(gain, square)| *gain = square),
+                    _ => gains.iter_mut().zip(squares).for_each(|(gain, square)| *gain += square),
                 }
             }
-            let cuts = gains.iter_mut().zip(list.iter().zip(&list[1..])).zip(shares.iter().zip(shares.iter().rev()));
-            for ((gain, (this, next)), (left, right)) in cuts {
-                *gain = if this[1] == next[1] { 0.0 } else { *gain * (left + right) };
-            }
-            let gains = &gains[least - 1..];
-            let [top] = reduce([gains], [0.0], |[gain]| [gain], |_, a, b| greater(a, b));
-            if top > bar {
-                let place = gains.iter().position(|&gain| gain >= top - tolerance)?;
-                (best, bar) = (Some((column, place + least, gains[place])), top + tolerance);
+            let greatest = weigh_cuts(gains, &self.shares, list);
+            if greatest > top + tolerance {
+                (best, top) = (Some(column), greatest);
+                std::mem::swap(&mut self.gains, &mut self.best_gains);
             }
         }
-        best
+        let column = best?;
+        let place = self.best_gains.iter().position(|&gain| gain >= top - tolerance)?;
+        Some((column, place + least, self.best_gains[place]))
     }
+}
+
+/// Multiplies each cut's gain by its share, or by 0 if it parts equal values, and returns the greatest.
+fn weigh_cuts(gains: &mut [f64], shares: &[f64], list: &[Entry]) -> f64 {
+    vectorized(
+        #[inline(always)]
+        move || {
+            let (shares, below, above) = (&shares[..gains.len()], &list[..gains.len()], &list[1..][..gains.len()]);
+            // Gains are ordered as their bits are, and whole numbers can be compared in any order.
+            let mut greatest = 0;
+            for k in 0..gains.len() {
+                gains[k] *= select_unpredictable(below[k][1] == above[k][1], 0.0, shares[k]);
+                greatest = greatest.max(gains[k].to_bits() as i64);
+            }
+            f64::from_bits(greatest as u64)
+        },
+    )
 }
 
 /// Writes the entries whose rows have `ranks` up to `last` from the first of the `places` on, and the others from
 /// the second.
+#[inline(never)]
 fn deal(list: &[Entry], ranks: &[u32], last: u32, [mut left, mut right]: [usize; 2], out: &mut [Entry]) {
     for &entry in list {
         let goes_left = ranks[entry[0] as usize] <= last;

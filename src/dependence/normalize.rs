@@ -1,6 +1,6 @@
 //! Puts series on a common scale by one factor each.
 
-use ndarray::{Array2, ShapeBuilder, Zip};
+use ndarray::{Array2, Axis, ShapeBuilder};
 
 use super::deviation::{Profile, in_range};
 use super::matrix::{self, DependenceMatrixOptions};
@@ -22,15 +22,20 @@ pub struct NormalizeOptions {
 /// p < 10 and the [`dependence`](super::dependence()) from there on. A mean near 0 is refused. O(p²n), or O(pn) if
 /// `linear`.
 pub fn normalize<'a>(x: impl Into<Table<'a>>, options: &NormalizeOptions) -> Result<Array2<f64>> {
+    const BLOCK: usize = 256;
     let x = x.into();
     let moves = mean_moves(&Columns::of(x)?, options)?;
     let (rows, columns) = x.values.dim();
     let by_column = !x.values.is_standard_layout();
     let mut scaled = Array2::from_shape_vec((rows, columns).set_f(by_column), memory::zeros(rows * columns)?)
         .expect("the shape is that of the input");
-    Zip::from(&mut scaled).and(x.values).and_broadcast(ndarray::aview1(&moves)).for_each(|to, &from, to_mean| {
-        *to = to_mean.apply(from);
-    });
+    let blocks = scaled.axis_chunks_iter_mut(Axis(0), BLOCK).zip(x.values.axis_chunks_iter(Axis(0), BLOCK));
+    parallel::for_each(blocks, BLOCK * columns, |(mut to, from)| {
+        for ((mut to, from), to_mean) in to.columns_mut().into_iter().zip(from.columns()).zip(&moves) {
+            to.zip_mut_with(&from, |to, &from| *to = to_mean.apply(from));
+        }
+        Ok(())
+    })?;
     Ok(scaled)
 }
 

@@ -152,8 +152,9 @@ def _assemble(record: Record, table: Table, horizon: int) -> PanelForecast:
     future = continue_index(index, rows, horizon)
     times = np.arange(rows + horizon) if isinstance(future, np.ndarray) else index.append(future)
     start = max(0, rows - history_shown(horizon) * int(record["steps"].max()))
+    record["relevant"] = [list(pairs) for pairs in record["relevant"]]
     return PanelForecast(
-        **record | {"relevant": [list(pairs) for pairs in record["relevant"]]},
+        **record,
         index=future if len(record["mean"]) == horizon else times,
         names=table.names or tuple(range(columns)),
         _history=table.values[start:].copy(),

@@ -4,8 +4,6 @@
 //! return a [`Result`]. Options are structs with a `Default`. Large jobs run on the caller's rayon pool, and
 //! give the same bits on any number of threads.
 
-#![allow(dead_code)] // FOUNDATION
-
 pub mod bootstrap;
 pub mod breaks;
 pub mod comparison;

@@ -37,13 +37,21 @@ def numbers(value, name="result", path=""):
         yield name, path or name, array.astype(float)
 
 
-def run(bound):
-    """The numbers of a call by their place, a model's first few predictions included."""
-    result = bound()
+def read(result, rows):
+    """The numbers of a result by their place, with a model's predictions for some rows."""
     found = list(numbers(result))
-    if hasattr(result, "predict") and bound.predicts_rows:
-        found += numbers(result.predict(bound.predictors[:7]), "prediction")
+    if rows is not None:
+        found += numbers(result.predict(rows), "prediction")
     return {path: (field, array) for field, path, array in found}
+
+
+def rows_to_predict(bound, result):
+    return bound.predictors[:7] if hasattr(result, "predict") and bound.predicts_rows else None
+
+
+def run(bound):
+    result = bound()
+    return read(result, rows_to_predict(bound, result))
 
 
 def is_close(found, expected, tolerance):

@@ -18,6 +18,7 @@ import numpy as np
 import nns_rs
 from nns_rs._base.extras import require
 from nns_rs._base.inputs import Samples, Table, as_table
+from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.types import Data, FloatArray, Options, Record
 from nns_rs._core import dependence, forecast, moments, settings
 from nns_rs._dependence.matrices import DependenceMatrix
@@ -26,7 +27,7 @@ from nns_rs._moments.matrix import PartialMomentMatrices
 from nns_rs._moments.streaming import PartialMoments
 from nns_rs._moments.targets import Target, as_rows, as_targets
 from nns_rs._surrogates.options import settle
-from nns_rs._surrogates.statistics import Statistic, with_defaults
+from nns_rs._surrogates.statistics import Statistic
 from nns_rs._surrogates.test import SurrogateTest, join_ranges, score_replicates
 
 __all__ = ["dependence_matrix", "forecast_many", "partial_moments", "pm_matrix", "surrogate_test"]
@@ -129,8 +130,7 @@ def surrogate_test(
         tasks: How many tasks to make. Several for each worker is best.
         **options: The keywords of `surrogate_test`.
     """
-    local = nns_rs.surrogate_test.__kwdefaults__ or {}
-    given = {**local, **options}
+    given = defaults_of(nns_rs.surrogate_test) | options
     alternative, keywords = given.pop("alternative"), given.pop("options")
     if given["seed"] is None:
         given["seed"] = secrets.randbits(64)
@@ -239,4 +239,4 @@ def _checked(count: Any, name: str = "tasks") -> int:
 
 
 def _with_defaults_of(function: Callable[..., Any], options: Options) -> Options:
-    return with_defaults(options, function.__kwdefaults__ or {}, function.__name__)
+    return with_defaults(options, defaults_of(function), function.__name__)

@@ -34,14 +34,12 @@ mod target;
 mod value_at_risk;
 
 pub use center::{CenterOptions, gravity, gravity_columns, mode, mode_columns, modes};
-#[allow(unused_imports)] // FOUNDATION
 pub(crate) use center::{Summary, round_half_up};
 pub(crate) use degree::Degree;
 pub use degree::Side;
 pub use describe::{Moments, MomentsOptions, moments, moments_columns};
 pub use distribution::{Distribution, DistributionOptions, cdf, cumulative_hazard, survival};
 pub(crate) use distribution::{evaluate, tail};
-#[allow(unused_imports)] // FOUNDATION
 pub(crate) use expectile::Expectiles;
 pub use joint::{JointOptions, Orthant, co_lpm_nd, co_upm_nd, dpm_nd, joint_moments};
 pub use matrix::{MatrixOptions, PartialMomentMatrices, ProductSums, pm_matrix};

@@ -95,27 +95,19 @@ impl RealFft {
 /// Transforms complex series of one length in place. At an odd length it does two real series for the cost of one.
 #[derive(Clone)]
 pub(crate) struct ComplexFft {
-    plans: Arc<[Arc<dyn Fft<f64>>; 2]>,
+    plan: Arc<Arc<dyn Fft<f64>>>,
     scratch: Vec<Complex>,
 }
 
 impl ComplexFft {
     /// Make one, and clone it for each thread.
     pub(crate) fn new(length: usize) -> Result<Self> {
-        let plans = kept_plan(length, || {
-            let mut planner = FftPlanner::new();
-            Ok([planner.plan_fft_forward(length), planner.plan_fft_inverse(length)])
-        })?;
-        let scratch = complex_zeros(plans[0].get_inplace_scratch_len().max(plans[1].get_inplace_scratch_len()))?;
-        Ok(Self { plans, scratch })
+        let plan = kept_plan(length, || Ok(FftPlanner::new().plan_fft_forward(length)))?;
+        Ok(Self { scratch: complex_zeros(plan.get_inplace_scratch_len())?, plan })
     }
 
     /// Transforms each series of `values`, which may hold several, end to end.
     pub(crate) fn forward(&mut self, values: &mut [Complex]) {
-        self.plans[0].process_with_scratch(values, &mut self.scratch);
-    }
-
-    pub(crate) fn inverse(&mut self, values: &mut [Complex]) {
-        self.plans[1].process_with_scratch(values, &mut self.scratch);
+        self.plan.process_with_scratch(values, &mut self.scratch);
     }
 }

@@ -55,13 +55,6 @@ impl Triangle {
         Ok(whole)
     }
 
-    /// Factors equally long columns.
-    pub(crate) fn of_columns(columns: &[&[f64]]) -> Result<Self> {
-        Self::of_table(columns[0].len(), columns.len(), &|column, rows, out| {
-            out.copy_from_slice(&columns[column][rows])
-        })
-    }
-
     /// The Cholesky factor of AᵀA, whose entries `gram(i, j)` are asked for with i ≤ j.
     ///
     /// `None` if a pivot is at most `least_share` of its diagonal entry: factor the rows instead.
@@ -225,7 +218,10 @@ mod tests {
         let (one, wave, twice, saw) =
             (column(|_| 1.0), column(f64::sin), column(|t| 2.0 * t.sin() + 1.0), column(|t| t % 7.0));
         let target = column(|t| 3.0 + t.sin() - 0.5 * (t % 7.0) + (t * t).cos());
-        let fit = Triangle::of_columns(&[&one, &wave, &twice, &saw, &target]).unwrap().solve(1e-10);
+        let columns = [&one, &wave, &twice, &saw, &target];
+        let fit = Triangle::of_table(one.len(), 5, &|j, rows, out| out.copy_from_slice(&columns[j][rows]))
+            .unwrap()
+            .solve(1e-10);
         let independent = [&one, &wave, &saw, &target];
         let normal =
             Triangle::of_gram(4, 1e-6, &|i, j| dot(independent[i], independent[j])).unwrap().unwrap().solve(0.0);

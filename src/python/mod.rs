@@ -27,7 +27,6 @@ mod surrogates;
 use pyo3::prelude::*;
 
 /// What a family's bindings need.
-#[allow(unused_imports)] // FOUNDATION
 mod prelude {
     pub(super) use pyo3::prelude::*;
 

@@ -106,7 +106,6 @@ impl<T: ToPython> ToPython for Result<T> {
 /// Turns a struct into a dict of the named fields: `record!(Moments { mean, variance })`.
 ///
 /// `field => Tuple` passes a field through a function first.
-#[allow(unused_macros)] // FOUNDATION
 macro_rules! record {
     ($kind:ty { $($field:ident $(=> $convert:expr)?),+ $(,)? }) => {
         impl $crate::python::output::ToPython for $kind {
@@ -129,7 +128,6 @@ macro_rules! record {
 /// Each listed name is a method of the model without arguments, which a Python `lazy` field reads;
 /// `name => Tuple` passes its result through a function. Other methods go in a further `#[pymethods]` block.
 /// Pickles name the class and its module, so neither may change.
-#[allow(unused_macros)] // FOUNDATION
 macro_rules! handle {
     ($handle:ident($model:ty) in $module:tt { $($field:ident $(=> $convert:expr)?),+ $(,)? }) => {
         #[pyo3::pyclass(frozen, module = $module)]

@@ -92,17 +92,6 @@ impl Curve {
         })
     }
 
-    /// The prediction at one x, without allocating.
-    pub(crate) fn at(&self, x: f64) -> f64 {
-        let (a, last) = (&self.abscissae, self.abscissae.len() - 1);
-        match x {
-            _ if last == 0 => self.values[0],
-            _ if x < a[0] => self.ray(0, 1).at(x),
-            _ if x > a[last] => self.ray(last, last - 1).at(x),
-            _ => self.within(x),
-        }
-    }
-
     /// The slope of each segment, or a single 0.
     pub(crate) fn slopes(&self) -> Result<Vec<f64>> {
         if self.values.len() == 1 {

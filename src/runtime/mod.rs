@@ -13,7 +13,6 @@ mod table;
 pub use check::NanPolicy;
 pub use error::{Error, Result};
 pub(crate) use error::{ensure, invalid};
-#[allow(unused_imports)] // FOUNDATION
 pub(crate) use lazy::Lazy;
 pub use progress::{Progress, supervise};
 pub use storage::{FORMAT_VERSION, Stored};

@@ -115,7 +115,7 @@ def test_its_intervals_allow_for_the_search(surface):
         ({"trials": 0}, ValueError, "trials must be at least 1"),
         ({"quantile": 1.5}, ValueError, "quantile must lie"),
         ({"reduce": [1, 1]}, ValueError, "by name"),
-        ({"keep": 1}, TypeError, "unexpected keyword argument 'keep'"),
+        ({"keep": 1}, TypeError, "boost has no option 'keep'"),
     ],
 )
 def test_bad_options_are_refused(surface, options, error, message):

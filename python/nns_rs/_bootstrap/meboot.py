@@ -1,8 +1,9 @@
 """Look-alikes of a time series, at one correlation with it or over a grid of them."""
 
-from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from nns_rs._base.inputs import as_array, as_seed, as_table, as_vector
+from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.types import Data, Seed
 from nns_rs._bootstrap.result import Bootstrap, make_bootstrap
 from nns_rs._core import bootstrap as core
@@ -98,9 +99,6 @@ def meboot(
     return make_bootstrap(table, core.meboot(table, each, options), options)
 
 
-_DEFAULTS: dict[str, Any] = dict(meboot.__kwdefaults__ or {})
-
-
 def monte_carlo(
     x: Data,
     *,
@@ -131,9 +129,8 @@ def monte_carlo(
         >>> bool(np.abs(scenarios.achieved - scenarios.rho).max() <= 0.001)
         True
     """
-    if unknown := options.keys() - MebootOptions.__optional_keys__:
-        raise TypeError(f"monte_carlo() got an unexpected keyword argument '{min(unknown)}'")
     table = as_table(x, "x")
-    given = _DEFAULTS | dict(options, count=count, rho_range=rho_range, step=step, exponent=exponent)
+    given = with_defaults(options, defaults_of(meboot, without=("count", "rho")), "monte_carlo")
+    given.update(count=count, rho_range=rho_range, step=step, exponent=exponent)
     given["seed"] = as_seed(options.get("seed"))
     return make_bootstrap(table, core.monte_carlo(table, given), given)

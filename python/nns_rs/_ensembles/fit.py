@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 from nns_rs._base.containers import index_of
 from nns_rs._base.encoding import as_predictors, own_names
 from nns_rs._base.inputs import check_aligned
+from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.types import Data, Seed
 from nns_rs._core import ensembles as core
 from nns_rs._ensembles.model import Boost, Stack
@@ -108,9 +109,7 @@ def boost(
         >>> model.frequency
         array([7, 6, 0])
     """
-    if unknown := options.keys() - BoostOptions.__optional_keys__:
-        raise TypeError(f"boost() got an unexpected keyword argument {min(unknown)!r}")
-    keywords: dict[str, Any] = {**(stack.__kwdefaults__ or {}), **options}
+    keywords = {"keep": None} | with_defaults(options, defaults_of(stack, without=("keep",)), "boost")
     keywords.update(trials=trials, quantile=quantile, epochs=epochs)
     _check_rows(x, y, keywords["horizon"])
     (table, schema), response = as_predictors(x), as_response(y, keywords["task"])

@@ -8,6 +8,7 @@ import numpy as np
 
 from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.inputs import Samples, Table, as_samples, as_vector, describe_column
+from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.plots import literal, prepare_axes, time_axis
 from nns_rs._base.results import Result
 from nns_rs._base.time_index import continue_index
@@ -127,11 +128,9 @@ def forecast_with(
     """`forecast_many`, with `compute` in place of its one call into Rust."""
     if not isinstance(model, str) or model not in _MODELS:
         raise ValueError(f"model must be one of 'auto_arma', 'arma', not {model!r}")
-    defaults = _MODELS[model].__kwdefaults__
-    for unknown in options.keys() - defaults:
-        raise TypeError(f"{model} has no option {unknown!r}; its options are {', '.join(defaults)}")
+    given = with_defaults(options, defaults_of(_MODELS[model]), model)
     samples, sources = _separate(series)
-    record = compute(samples, model == "auto_arma", {**defaults, **options, "horizon": horizon})
+    record = compute(samples, model == "auto_arma", given | {"horizon": horizon})
     steps, count = record["mean"].shape
     names, shown = samples.names or tuple(range(count)), history_shown(steps)
     histories: Sequence[FloatArray] | FloatArray

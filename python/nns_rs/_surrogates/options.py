@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from nns_rs._base.inputs import Table, as_seed
+from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.types import FloatArray, Options, Seed
 from nns_rs._surrogates.replicates import Method, surrogates
-from nns_rs._surrogates.statistics import with_defaults
 
 
 class MethodOptions(TypedDict, total=False):
@@ -35,8 +35,7 @@ class TestOptions(MethodOptions, total=False):
 
 def settle(given: Mapping[str, Any], owner: str, first: int = 0) -> Options:
     """All that Rust reads to prepare a series and make its replicates from `first` on."""
-    defaults = {**(surrogates.__kwdefaults__ or {}), "gaussianize": True, "trim": 0.1}
-    del defaults["first"]
+    defaults = {**defaults_of(surrogates, without=("first",)), "gaussianize": True, "trim": 0.1}
     settings = with_defaults(given, defaults, owner)
     return settings | {"seed": as_seed(given.get("seed")), "first": first, "alternative": None}
 

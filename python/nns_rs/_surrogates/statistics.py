@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
+from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.types import Options
 from nns_rs._dynamics import determinism, entropy, invariants, models
 from nns_rs._dynamics.lags import as_radii
@@ -39,18 +40,10 @@ _FUNCTIONS = (
 )
 _DEFAULTS: dict[str, Any] = {
     "polynomial": {"memory": 3, "degree": 3, "delay": 1},
-    "volterra": models.volterra_test.__kwdefaults__,
+    "volterra": defaults_of(models.volterra_test),
     "autocorrelation": {"delay": 1},
-    **{function.__name__: function.__kwdefaults__ for function in _FUNCTIONS},
+    **{function.__name__: defaults_of(function) for function in _FUNCTIONS},
 }
-
-
-def with_defaults(given: Mapping[str, Any], defaults: Mapping[str, Any], owner: str) -> Options:
-    """The defaults, overridden by what was given. An unknown keyword is refused."""
-    for name in given:
-        if name not in defaults:
-            raise TypeError(f"{owner} has no option {name!r}; it has {', '.join(defaults)}")
-    return {**defaults, **given}
 
 
 def keywords_of(statistic: object, given: Mapping[str, Any]) -> Options:

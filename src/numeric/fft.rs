@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftPlanner};
 
-use crate::runtime::{Result, memory};
+use crate::runtime::{Lazy, Result, memory};
 
 pub(crate) type Complex = rustfft::num_complex::Complex64;
 
@@ -19,7 +19,7 @@ const KEPT_POINTS: usize = 1 << 23;
 /// The plan of type `P` for this length, made now unless a recent call made it.
 ///
 /// `make` must use a new planner: one that has made other plans may choose other steps, and so give other bits.
-fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<P>) -> Result<Arc<P>> {
+fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> P) -> Result<Arc<P>> {
     // Nobody waits for this lock, because a fork can leave it held for good.
     static PLANS: Mutex<Vec<(usize, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::new());
     if let Ok(mut plans) = PLANS.try_lock()
@@ -31,7 +31,7 @@ fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<
     }
     // The planners abort if memory runs out, so ask for it first.
     memory::ensure_available::<Complex>(&[4, length])?;
-    let plan = Arc::new(make()?);
+    let plan = Arc::new(make());
     if let (Ok(mut plans), ..=KEPT_POINTS) = (PLANS.try_lock(), length) {
         plans.insert(0, (length, plan.clone()));
         while plans.len() > KEPT_PLANS || plans.iter().map(|(kept, _)| kept).sum::<usize>() > KEPT_POINTS {
@@ -41,7 +41,7 @@ fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> Result<
     Ok(plan)
 }
 
-pub(crate) fn complex_zeros(length: usize) -> Result<Vec<Complex>> {
+fn complex_zeros(length: usize) -> Result<Vec<Complex>> {
     Ok(bytemuck::cast_vec(memory::zeros::<[f64; 2]>(length)?))
 }
 
@@ -53,32 +53,38 @@ pub(crate) fn fast_length(least: usize) -> usize {
         .fold(usize::MAX, usize::min)
 }
 
+/// The plans of one length. The inverse is made only when it is first needed.
+struct RealPlans {
+    forward: Arc<dyn RealToComplex<f64>>,
+    inverse: Lazy<Arc<dyn ComplexToReal<f64>>>,
+}
+
 /// Transforms between real series of one length and their ⌊length/2⌋ + 1 bins.
 #[derive(Clone)]
 pub(crate) struct RealFft {
-    plans: Arc<(Arc<dyn RealToComplex<f64>>, Arc<dyn ComplexToReal<f64>>)>,
+    plans: Arc<RealPlans>,
     scratch: Vec<Complex>,
 }
 
 impl RealFft {
     /// Make one, and clone it for each thread.
     pub(crate) fn new(length: usize) -> Result<Self> {
-        let plans = kept_plan(length, || {
-            let mut planner = RealFftPlanner::new();
-            Ok((planner.plan_fft_forward(length), planner.plan_fft_inverse(length)))
-        })?;
-        let scratch = complex_zeros(plans.0.get_scratch_len().max(plans.1.get_scratch_len()))?;
-        Ok(Self { plans, scratch })
+        let plan = || RealPlans { forward: RealFftPlanner::new().plan_fft_forward(length), inverse: Lazy::default() };
+        let plans = kept_plan(length, plan)?;
+        Ok(Self { scratch: complex_zeros(plans.forward.get_scratch_len())?, plans })
     }
 
     /// A spectrum of zeros.
     pub(crate) fn spectrum(&self) -> Result<Vec<Complex>> {
-        complex_zeros(self.plans.0.complex_len())
+        complex_zeros(self.plans.forward.complex_len())
     }
 
     /// Writes Σ xₜ·e^(−2πi·jt/n) to `spectrum`, and leaves `series` spoilt.
     pub(crate) fn forward(&mut self, series: &mut [f64], spectrum: &mut [Complex]) {
-        self.plans.0.process_with_scratch(series, spectrum, &mut self.scratch).expect("the lengths are the plan's");
+        self.plans
+            .forward
+            .process_with_scratch(series, spectrum, &mut self.scratch)
+            .expect("the lengths are the plan's");
     }
 
     /// Writes n times the series that has this spectrum, and leaves `spectrum` spoilt.
@@ -88,21 +94,22 @@ impl RealFft {
         if series.len().is_multiple_of(2) {
             spectrum[series.len() / 2].im = 0.0;
         }
-        self.plans.1.process_with_scratch(spectrum, series, &mut self.scratch).expect("the lengths are the plan's");
+        let make = || Ok(RealFftPlanner::new().plan_fft_inverse(series.len()));
+        let plan = self.plans.inverse.get(make).expect("planning gives no error");
+        self.scratch.resize(self.scratch.len().max(plan.get_scratch_len()), Complex::ZERO);
+        plan.process_with_scratch(spectrum, series, &mut self.scratch).expect("the lengths are the plan's");
     }
 }
 
-/// Transforms complex series of one length in place. At an odd length it does two real series for the cost of one.
-#[derive(Clone)]
+/// Transforms complex series of one length in place.
 pub(crate) struct ComplexFft {
     plan: Arc<Arc<dyn Fft<f64>>>,
     scratch: Vec<Complex>,
 }
 
 impl ComplexFft {
-    /// Make one, and clone it for each thread.
     pub(crate) fn new(length: usize) -> Result<Self> {
-        let plan = kept_plan(length, || Ok(FftPlanner::new().plan_fft_forward(length)))?;
+        let plan = kept_plan(length, || FftPlanner::new().plan_fft_forward(length))?;
         Ok(Self { scratch: complex_zeros(plan.get_inplace_scratch_len())?, plan })
     }
 

@@ -13,6 +13,9 @@ const BLOCK: usize = 256;
 /// The rows of a part that one thread factors, for each column.
 const PART: usize = 1024;
 
+/// Given a column and some rows, writes those entries of a table.
+type Fill<'a> = dyn Fn(usize, Range<usize>, &mut [f64]) + Sync + 'a;
+
 /// The upper triangle R with RᵀR = AᵀA, for a table A whose last column is the target.
 #[derive(Debug, Clone)]
 pub(crate) struct Triangle {
@@ -28,12 +31,8 @@ impl Triangle {
 
     /// Factors a table that is never held whole, by Householder reflections, in O(rows·columns²).
     ///
-    /// `fill(column, rows, out)` writes those rows of that column. Long tables are shared among threads.
-    pub(crate) fn of_table(
-        rows: usize,
-        columns: usize,
-        fill: &(dyn Fn(usize, Range<usize>, &mut [f64]) + Sync),
-    ) -> Result<Self> {
+    /// Long tables are shared among threads.
+    pub(crate) fn of_table(rows: usize, columns: usize, fill: &Fill) -> Result<Self> {
         let part = PART * columns;
         let parts = parallel::map_blocks(rows, part, part.min(rows) * columns * (4 + columns / 6), |part| {
             let mut triangle = Self::zeros(columns)?;
@@ -218,10 +217,9 @@ mod tests {
         let (one, wave, twice, saw) =
             (column(|_| 1.0), column(f64::sin), column(|t| 2.0 * t.sin() + 1.0), column(|t| t % 7.0));
         let target = column(|t| 3.0 + t.sin() - 0.5 * (t % 7.0) + (t * t).cos());
-        let columns = [&one, &wave, &twice, &saw, &target];
-        let fit = Triangle::of_table(one.len(), 5, &|j, rows, out| out.copy_from_slice(&columns[j][rows]))
-            .unwrap()
-            .solve(1e-10);
+        let table = [&one, &wave, &twice, &saw, &target];
+        let fit =
+            Triangle::of_table(9000, 5, &|j, rows, out| out.copy_from_slice(&table[j][rows])).unwrap().solve(1e-10);
         let independent = [&one, &wave, &saw, &target];
         let normal =
             Triangle::of_gram(4, 1e-6, &|i, j| dot(independent[i], independent[j])).unwrap().unwrap().solve(0.0);

@@ -70,7 +70,6 @@ pub(crate) fn sums<const N: usize, const K: usize>(
 
 /// The sum of a long `term` of each row, such as a logarithm, which [`sums`] would not vectorise.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
 pub(crate) fn sum_of_long_terms<const N: usize>(columns: [&[f64]; N], term: impl Fn([f64; N]) -> f64) -> f64 {
     const BATCH: usize = 256;
     let (length, mut terms) = (columns[0].len(), [0.0; BATCH]);

@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, Axis};
 use super::detrend::Line;
 use super::{MovingAverageOptions, Window, each_column, moving_average};
 use crate::numeric::centering::Centering;
-use crate::numeric::fft::{Complex, ComplexFft, RealFft, complex_zeros};
+use crate::numeric::fft::{Complex, ComplexFft, RealFft};
 use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, Table, check, ensure, memory, parallel};
 
@@ -103,30 +103,41 @@ fn squared_transform(x: &[f64], line: Line, taper: &Taper, power: &mut [f64]) ->
     let parts =
         divisors.max_by_key(|parts| ((n / parts).is_multiple_of(2) && *parts > 1, parts % 2 == 0, *parts)).unwrap_or(1);
     let (length, bins) = (n / parts, n / parts / 2 + 1);
-    let mut spectra = complex_zeros(parts * bins)?;
-    let scratch = || Ok((RealFft::new(length)?, memory::zeros(length)?));
-    parallel::for_each_with(
-        spectra.chunks_mut(bins).enumerate(),
-        8 * length,
-        scratch,
-        |(fft, series), (first, out)| {
-            for (slot, t) in series.iter_mut().zip((first..n).step_by(parts)) {
-                *slot = line.scaled_residual(t as i64 as f64, x[t]);
-            }
-            if !taper.ramp.is_empty() {
-                for (slot, t) in series.iter_mut().zip((first..n).step_by(parts)) {
-                    *slot *= taper.ramp.get(t.min(n - t)).unwrap_or(&1.0);
-                }
-            }
-            fft.forward(series, out);
-            Ok(())
-        },
-    )?;
+    // Each part's spectrum takes the place of its values.
+    let mut dealt = memory::matrix::<f64>(parts, 2 * bins)?;
+    deal(x, line, taper, &mut dealt)?;
+    let dealt = dealt.as_slice_mut().expect("a new matrix is contiguous");
+    let fft = RealFft::new(length)?;
+    let scratch = || Ok((fft.clone(), fft.spectrum()?));
+    parallel::for_each_with(dealt.chunks_mut(2 * bins), 8 * length, scratch, |(fft, spectrum), part| {
+        fft.forward(&mut part[..length], spectrum);
+        part.copy_from_slice(bytemuck::cast_slice(spectrum));
+        Ok(())
+    })?;
+    let spectra: &[Complex] = bytemuck::cast_slice(dealt);
     if parts == 1 {
         power.iter_mut().zip(spectra).for_each(|(power, bin)| *power = bin.norm_sqr());
         return Ok(());
     }
-    join_parts(&spectra, parts, n, power)
+    join_parts(spectra, parts, n, power)
+}
+
+/// Deals the detrended and tapered values out to the rows of `out` in turn, a cached block at a time.
+fn deal(x: &[f64], line: Line, taper: &Taper, out: &mut Array2<f64>) -> Result<()> {
+    const BLOCK: usize = 512;
+    let (n, parts) = (x.len(), out.nrows());
+    let blocks = out.axis_chunks_iter_mut(Axis(1), BLOCK).zip(x.chunks(BLOCK * parts)).enumerate();
+    parallel::for_each(blocks, BLOCK * parts, |(block, (mut out, x))| {
+        for (part, mut row) in out.rows_mut().into_iter().enumerate() {
+            let row = &mut row.as_slice_mut().expect("a row is contiguous")[..x.len() / parts];
+            let times = (block * BLOCK * parts + part..).step_by(parts);
+            for ((slot, values), t) in row.iter_mut().zip(x.chunks_exact(parts)).zip(times) {
+                *slot =
+                    line.scaled_residual(t as i64 as f64, values[part]) * taper.ramp.get(t.min(n - t)).unwrap_or(&1.0);
+            }
+        }
+        Ok(())
+    })
 }
 
 /// With Yᵣ the spectrum of the rows r, r + R, …, and ω = e^(−2πi/n), the bins j, j + n/R, … of the whole are the

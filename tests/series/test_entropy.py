@@ -65,6 +65,8 @@ def test_probabilities_match_scipy(rng):
     p, q = rng.poisson(2, (20_000, 3)), rng.random((20_000, 3))
     assert_allclose(nns.entropy(p, base=10), stats.entropy(p, base=10), 1e-12)
     assert_allclose(nns.kl_divergence(p, q), stats.entropy(p, q), 1e-12)
+    assert_allclose(nns.cross_entropy(p, q), stats.entropy(p) + stats.entropy(p, q), 1e-12)
+    assert nns.cross_entropy([1, 1, 0], [1, 1, 0], base=2) == 1
     assert nns.kl_divergence([1, 1], [1, 0]) == np.inf
     assert nns.kl_divergence([1, 0, 0], [1e-320, 1, 0]) == pytest.approx(-np.log(1e-320))
     assert nns.entropy([1e308, 1e308], base=2) == nns.entropy([5e-324, 5e-324], base=2) == 1

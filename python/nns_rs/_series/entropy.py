@@ -62,12 +62,7 @@ def cross_entropy(
 ) -> Value:
     """`entropy(p)` + `kl_divergence(p, q)`, or −Σ p·ln q, at their cost. It is **∞** if Q rules out what P allows.
 
-    Args:
-        p: The true distribution, or a sample of it.
-        q: Its stand-in. Probabilities have the shape of p; samples may differ in length.
-        kind: How the values are read, as in `entropy`. Labels are matched by value.
-        base: The base of the logarithm: 2 for bits. The default gives nats.
-        neighbors: Which nearest neighbour "continuous" measures to.
+    The arguments are those of `kl_divergence`.
 
     Examples:
         >>> nns.cross_entropy([1, 1, 2], [2, 1, 1], base=2)

@@ -2,34 +2,47 @@
 
 use std::fmt::Display;
 
+use super::Mismatch;
 use crate::numeric::elementary::ln;
-use crate::numeric::scale::unit_factor;
-use crate::numeric::simd::greater;
+use crate::numeric::scale::unit_factor_of;
+use crate::numeric::simd::{greater, lesser};
 use crate::numeric::sort::sorted;
-use crate::numeric::sum::{min_max, plain_mean, sum_of_long_terms, sums, totals};
-use crate::runtime::{Result, ensure, invalid, memory, parallel};
+use crate::numeric::sum::{min_max, sum_of_long_terms, sums, totals};
+use crate::runtime::{Result, check, ensure, invalid, memory, parallel};
 
 const BLOCK: usize = 1 << 14;
 
-pub(super) fn check_weights(name: &dyn Display, weights: &[f64]) -> Result<()> {
-    let (low, high) = min_max(weights);
-    if low < 0.0 {
-        let at = weights.iter().position(|&weight| weight < 0.0).unwrap_or_default();
-        return Err(invalid!(
-            "{name} has a negative value at position {at}, so it is not probabilities or counts; \
-             for observations, use kind='labels' or kind='continuous'"
-        ));
-    }
-    ensure!(high > 0.0, "{name} is all 0, so it is not probabilities or counts");
-    Ok(())
+/// Weights that are not negative and have a positive sum, with the map to their probabilities.
+#[derive(Clone, Copy)]
+pub(super) struct Weights<'a> {
+    values: &'a [f64],
+    /// A power of two that keeps the total of huge or tiny weights in range.
+    factor: f64,
+    total: f64,
 }
 
-/// The map from a weight to its probability, which neither huge nor tiny weights take out of range.
-fn normaliser(weights: &[f64]) -> impl Fn(f64) -> f64 + Copy + Sync {
-    let factor = unit_factor(plain_mean(weights).max(f64::MIN_POSITIVE));
-    let [total] = sums([weights], |[weight]| [weight * factor]);
+impl<'a> Weights<'a> {
+    pub(super) fn new(name: impl Display, values: &'a [f64]) -> Result<Self> {
+        let [total, negative] = sums([values], |[weight]| [weight, lesser(weight, 0.0)]);
+        if total.is_normal() && negative == 0.0 {
+            return Ok(Self { values, factor: 1.0, total });
+        }
+        check::finite(&name, values)?;
+        if let Some(at) = values.iter().position(|&weight| weight < 0.0) {
+            return Err(invalid!(
+                "{name} has a negative value at position {at}, so it is not probabilities or counts; \
+                 for observations, use kind='labels' or kind='continuous'"
+            ));
+        }
+        ensure!(total > 0.0, "{name} is all 0, so it is not probabilities or counts");
+        let factor = unit_factor_of(values);
+        Ok(Self { values, factor, total: sums([values], |[weight]| [weight * factor])[0] })
+    }
+
     #[inline(always)]
-    move |weight| weight * factor / total
+    fn probability(&self, weight: f64) -> f64 {
+        weight * self.factor / self.total
+    }
 }
 
 /// The sum of a term of each row, with blocks shared among threads.
@@ -41,29 +54,29 @@ fn sum_terms<const N: usize>(columns: [&[f64]; N], term: impl Fn([f64; N]) -> f6
     Ok(totals(parts)[0])
 }
 
-pub(super) fn entropy(weights: &[f64]) -> Result<f64> {
-    let probability = normaliser(weights);
+pub(super) fn entropy(p: Weights) -> Result<f64> {
     let total = sum_terms(
-        [weights],
+        [p.values],
         #[inline(always)]
-        move |[weight]| -probability(weight) * ln(greater(probability(weight), f64::MIN_POSITIVE)),
+        move |[weight]| -p.probability(weight) * ln(greater(p.probability(weight), f64::MIN_POSITIVE)),
     )?;
-    Ok(total.clamp(0.0, (weights.len() as f64).ln()))
+    Ok(total.clamp(0.0, (p.values.len() as f64).ln()))
 }
 
-pub(super) fn divergence(weights: &[f64], others: &[f64]) -> Result<f64> {
-    let (p, q) = parallel::join(weights.len() / 2, || Ok(normaliser(weights)), || Ok(normaliser(others)))?;
+/// Σ p·ln(p/q), or for the cross-entropy Σ p·ln(1/q).
+pub(super) fn mismatch(p: Weights, q: Weights, measure: Mismatch) -> Result<f64> {
+    let numerator = move |p: f64| if measure == Mismatch::CrossEntropy && p > 0.0 { 1.0 } else { p };
     let total = sum_terms(
-        [weights, others],
+        [p.values, q.values],
         #[inline(always)]
-        move |[weight, other]| p(weight) * ln(greater(p(weight) / q(other), f64::MIN_POSITIVE)),
+        move |[a, b]| p.probability(a) * ln(greater(numerator(p.probability(a)) / q.probability(b), f64::MIN_POSITIVE)),
     )?;
     if total.is_finite() {
         return Ok(total.max(0.0));
     }
     // A ratio can also overflow where q is tiny but not 0.
-    let rows = weights.iter().zip(others).map(|(&weight, &other)| (p(weight), q(other)));
-    Ok(rows.filter(|(p, _)| *p > 0.0).map(|(p, q)| p * (p.ln() - q.ln())).sum())
+    let rows = p.values.iter().zip(q.values).map(|(&a, &b)| (p.probability(a), q.probability(b)));
+    Ok(rows.filter(|(p, _)| *p > 0.0).map(|(p, q)| p * (numerator(p).ln() - q.ln())).sum())
 }
 
 /// The distinct labels, ascending, and how often each occurs.
@@ -90,7 +103,7 @@ pub(super) fn tally(labels: &[f64]) -> Result<Tally> {
     Ok(Tally { labels, counts })
 }
 
-pub(super) fn divergence_of_labels(labels: &[f64], others: &[f64]) -> Result<f64> {
+pub(super) fn mismatch_of_labels(labels: &[f64], others: &[f64], measure: Mismatch) -> Result<f64> {
     let (own, other) = parallel::join(2 * labels.len().min(others.len()), || tally(labels), || tally(others))?;
     let (mut counts, mut next) = (memory::zeros(other.labels.len())?, 0);
     for (slot, label) in counts.iter_mut().zip(&other.labels) {
@@ -99,5 +112,8 @@ pub(super) fn divergence_of_labels(labels: &[f64], others: &[f64]) -> Result<f64
             next += 1;
         }
     }
-    if next < own.labels.len() { Ok(f64::INFINITY) } else { divergence(&counts, &other.counts) }
+    if next < own.labels.len() {
+        return Ok(f64::INFINITY);
+    }
+    mismatch(Weights::new("p", &counts)?, Weights::new("q", &other.counts)?, measure)
 }

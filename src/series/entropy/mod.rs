@@ -4,7 +4,8 @@ mod continuous;
 mod discrete;
 mod line;
 
-use crate::runtime::{Columns, Result, Table, check, ensure, parallel};
+use self::discrete::Weights;
+use crate::runtime::{Columns, Result, Table, check, ensure, invalid, parallel};
 
 /// How the values are to be read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -53,8 +54,8 @@ pub fn entropy<'a>(p: impl Into<Table<'a>>, options: &EntropyOptions) -> Result<
     let table = p.into();
     let p = checked("p", table, options.kind)?;
     options.results(table, &|column| match options.kind {
-        Reading::Probabilities => discrete::entropy(&p[column]),
-        Reading::Labels => discrete::entropy(&discrete::tally(&p[column])?.counts),
+        Reading::Probabilities => discrete::entropy(Weights::new(p.describe("p", column), &p[column])?),
+        Reading::Labels => discrete::entropy(Weights::new("p", &discrete::tally(&p[column])?.counts)?),
         Reading::Continuous => continuous::entropy(&p, options.neighbors),
     })
 }
@@ -67,18 +68,7 @@ pub fn kl_divergence<'a, 'b>(
     q: impl Into<Table<'b>>,
     options: &EntropyOptions,
 ) -> Result<Vec<f64>> {
-    let (table, other) = (p.into(), q.into());
-    let (columns, other_columns) = (table.columns(), other.columns());
-    ensure!(columns == other_columns, "p and q must have as many columns, but have {columns} and {other_columns}");
-    if options.kind == Reading::Probabilities {
-        check::same_length(("p", table.rows()), ("q", other.rows()))?;
-    }
-    let (p, q) = (checked("p", table, options.kind)?, checked("q", other, options.kind)?);
-    options.results(table, &|column| match options.kind {
-        Reading::Probabilities => discrete::divergence(&p[column], &q[column]),
-        Reading::Labels => discrete::divergence_of_labels(&p[column], &q[column]),
-        Reading::Continuous => continuous::divergence(&p, &q, options.neighbors),
-    })
+    mismatch(p.into(), q.into(), options, Mismatch::Divergence)
 }
 
 /// The [`entropy`] of p plus the [`kl_divergence`] of p from q.
@@ -87,23 +77,50 @@ pub fn cross_entropy<'a, 'b>(
     q: impl Into<Table<'b>>,
     options: &EntropyOptions,
 ) -> Result<Vec<f64>> {
-    let p = p.into();
-    Ok(kl_divergence(p, q, options)?.iter().zip(entropy(p, options)?).map(|(lost, own)| lost + own).collect())
+    mismatch(p.into(), q.into(), options, Mismatch::CrossEntropy)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mismatch {
+    Divergence,
+    CrossEntropy,
+}
+
+fn mismatch(table: Table, other: Table, options: &EntropyOptions, measure: Mismatch) -> Result<Vec<f64>> {
+    let (columns, other_columns) = (table.columns(), other.columns());
+    ensure!(columns == other_columns, "p and q must have as many columns, but have {columns} and {other_columns}");
+    if options.kind == Reading::Probabilities {
+        check::same_length(("p", table.rows()), ("q", other.rows()))?;
+    }
+    let (p, q) = (checked("p", table, options.kind)?, checked("q", other, options.kind)?);
+    options.results(table, &|column| match options.kind {
+        Reading::Probabilities => {
+            let (p, q) = parallel::join(
+                table.rows() / 4,
+                || Weights::new(p.describe("p", column), &p[column]),
+                || Weights::new(q.describe("q", column), &q[column]),
+            )?;
+            discrete::mismatch(p, q, measure)
+        }
+        Reading::Labels => discrete::mismatch_of_labels(&p[column], &q[column], measure),
+        Reading::Continuous => {
+            let own = if measure == Mismatch::CrossEntropy { continuous::entropy(&p, options.neighbors)? } else { 0.0 };
+            Ok(own + continuous::divergence(&p, &q, options.neighbors)?)
+        }
+    })
+}
+
+/// The columns. Probabilities are left to be checked in the pass that adds them up.
 fn checked<'a>(name: &str, table: Table<'a>, kind: Reading) -> Result<Columns<'a>> {
-    check::finite_table(name, table)?;
+    if kind != Reading::Probabilities {
+        check::finite_table(name, table)?;
+    }
     check::min_length(name, table.rows(), if kind == Reading::Continuous { 2 } else { 1 })?;
     let columns = Columns::of(table)?;
-    for (column, values) in columns.iter().enumerate() {
-        let name = table.describe(name, column);
-        match kind {
-            Reading::Probabilities => discrete::check_weights(&name, values)?,
-            Reading::Labels => {}
-            Reading::Continuous => {
-                ensure!(values.iter().any(|&value| value != values[0]), "{name} is constant, so it has no density");
-            }
-        }
+    if kind == Reading::Continuous
+        && let Some(column) = columns.iter().position(|values| values.iter().all(|&value| value == values[0]))
+    {
+        return Err(invalid!("{} is constant, so it has no density", table.describe(name, column)));
     }
     Ok(columns)
 }

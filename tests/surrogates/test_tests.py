@@ -115,6 +115,16 @@ def test_refusals_name_the_cause(refused, error, cause):
         refused()
 
 
+def test_a_mapping_labels_the_band():
+    by_position = nns.surrogate_band(X, lambda x: x[[3, 7]], count=9, seed=1)
+    by_key = nns.surrogate_band(X, lambda x: {3: x[3], 7: x[7]}, count=9, seed=1)
+    assert_array_equal(by_key.null_distribution, by_position.null_distribution)
+    assert by_key.to_frame().index.tolist() == [3, 7]
+    assert [label.get_text() for label in by_key.plot().get_xticklabels()] == ["3", "7"]
+    with pytest.raises(ValueError, match="same keys"):
+        nns.surrogate_band(X, lambda x: {x[0]: 1.0}, count=9, seed=1)
+
+
 def test_band():
     def curve(x):
         return [*(nns.time_asymmetry(x, delay=delay) for delay in (1, 2, 3)), x.var(), 0]

@@ -11,7 +11,7 @@ import nns_rs as nns
 def weekly_table():
     level = co2.load_pandas().data["co2"]
     columns = {
-        "day of the year": level.index.dayofyear,
+        "day of the year": level.index.day_of_year,
         "CO₂ (ppm)": level,
         "seasonal excess": level - level.rolling(52, center=True).mean(),
         "rise in a month": level.diff(4),

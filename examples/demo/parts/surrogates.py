@@ -13,7 +13,7 @@ def run(folder: Path) -> None:
     tests = {name: nns.surrogate_test(activity, name, seed=1) for name in ("polynomial", "time_asymmetry", "dvs")}
     for name, test in tests.items():
         print(f"{name}: {test.statistic:.3f} against {test.null_distribution.mean():.3f}, p = {test.pvalue:.3f}")
-    band = nns.surrogate_band(activity, lambda x: [nns.time_asymmetry(x, delay=lag) for lag in range(1, 12)], seed=1)
+    band = nns.surrogate_band(activity, lambda x: {k: nns.time_asymmetry(x, delay=k) for k in range(1, 12)}, seed=1)
 
     figure, axes = plt.subplot_mosaic("aa;bc", figsize=(12, 7), layout="constrained")
     axes["a"].plot(activity, color="C1", label="data")
@@ -24,6 +24,5 @@ def run(folder: Path) -> None:
     axes["a"].legend()
     tests["polynomial"].plot(axes["b"])
     band.plot(axes["c"]).set(xlabel="lag in years", ylabel="time asymmetry")
-    axes["c"].set_xticks(range(11), range(1, 12))
     figure.savefig(folder / "surrogates.png")
     plt.close(figure)

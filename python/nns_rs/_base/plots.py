@@ -50,6 +50,23 @@ def time_axis(ax: "Axes", index: Any) -> Any:
     return np.asarray(index, dtype=float) if index.dtype.kind in "iuf" else np.arange(len(index))
 
 
+def row_axes(ax: "Axes | None", index: Any, length: int, *, y: object, title: str = "") -> "tuple[Axes, Any]":
+    """The axes of a plot along the rows, and the place of each row on the x axis."""
+    ax = prepare_axes(ax, x=getattr(index, "name", None) or ("row" if index is None else "time"), y=y, title=title)
+    return ax, time_axis(ax, np.arange(length) if index is None else index)
+
+
+def log_x_axis(ax: "Axes") -> None:
+    """A logarithmic x axis. Its minor labels are plain numbers, since as powers of ten they run into each other."""
+    ticker = require("matplotlib.ticker", "plot")
+    ax.set_xscale("log")
+    ax.xaxis.set_major_formatter("{x:g}")
+    low, high = ax.get_xlim()
+    if high < 100 * low:
+        ax.xaxis.set_minor_locator(ticker.LogLocator(subs=(2, 3, 5)))
+        ax.xaxis.set_minor_formatter("{x:g}")
+
+
 def label_positions(ax: "Axes", labels: Sequence[str]) -> None:
     """Labels the positions 0, 1, … along the x axis: upright where they are crowded, and only some of very many."""
     ticks = range(0, len(labels), -(-2 * len(labels) // _MOST_TICKS))

@@ -9,9 +9,10 @@ import numpy as np
 from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.encoding import Schema, as_rows
 from nns_rs._base.inputs import as_table
+from nns_rs._base.plots import row_axes
 from nns_rs._base.results import Result, lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray, Names, Options
-from nns_rs._breaks.rows import as_regression, labels_at, row_axes
+from nns_rs._breaks.rows import as_regression, labels_at
 from nns_rs._core import breaks as core
 
 if TYPE_CHECKING:

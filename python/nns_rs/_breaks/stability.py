@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from nns_rs._base.containers import index_of
-from nns_rs._base.plots import literal
+from nns_rs._base.plots import literal, row_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray
-from nns_rs._breaks.rows import as_regression, labels_at, row_axes
+from nns_rs._breaks.rows import as_regression, labels_at
 from nns_rs._core import breaks as core
 
 if TYPE_CHECKING:
@@ -63,9 +63,8 @@ class SupFTest(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the Wald statistic of each candidate, and marks the best break."""
-        ax, times = row_axes(
-            ax, self._index, self.candidates[-1] + 1, y="Wald statistic", title=f"p = {self.pvalue:.2g}"
-        )
+        title = f"Test for a break: p = {self.pvalue:.2g}"
+        ax, times = row_axes(ax, self._index, self.candidates[-1] + 1, y="Wald statistic", title=title)
         ax.plot(times[self.candidates], self.path)
         ax.axvline(times[self.index], color="C3", linestyle="--", label=literal(f"best break: {_short(self.label)}"))
         ax.legend()
@@ -98,7 +97,8 @@ class CusumTest(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the process between its boundaries."""
-        ax, times = row_axes(ax, self._index, self._rows, y="cumulative residual", title=f"p = {self.pvalue:.2g}")
+        title = f"CUSUM test: p = {self.pvalue:.2g}"
+        ax, times = row_axes(ax, self._index, self._rows, y="cumulative residual", title=title)
         times = times[1 - len(self.process) :]
         ax.fill_between(times, -self.boundary[1:], self.boundary[1:], color="0.88", label="stable")
         ax.plot(times, self.process[1:], label="process")

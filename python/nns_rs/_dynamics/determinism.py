@@ -40,6 +40,7 @@ class LocalFlow(Result):
         ax.plot(self.passes, self.length, ".-", label="data")
         ax.plot(self.passes, self.random_length, "--", color="grey", label="random walk")
         ax.set_ylim(0, 1.05)
+        ax.locator_params(axis="x", integer=True)
         ax.legend()
         return ax
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from nns_rs._base.inputs import as_table
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import log_x_axis, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import BoolArray, Data, FloatArray, IntArray
 from nns_rs._core import dynamics as core
@@ -91,6 +91,7 @@ class LyapunovExponent(Result):
         """Draws the divergence, and marks the fitted steps. Trust the exponent only if they are many and straight."""
         ax = prepare_axes(ax, x="steps", y="mean log distance", title="Largest Lyapunov exponent")
         ax.plot(self.divergence)
+        ax.locator_params(axis="x", integer=True)
         label = f"fitted: exponent {self.exponent:.3g}, r² {self.r2:.3f}"
         ax.plot(range(*self.fit), self.divergence[slice(*self.fit)], linewidth=3, label=label)
         ax.legend()
@@ -100,7 +101,8 @@ class LyapunovExponent(Result):
 def _plot_sums(ax: "Axes | None", radii: FloatArray, sums: FloatArray, title: str) -> "Axes":
     ax = prepare_axes(ax, x="radius r", y="share of pairs C(r)", title=title)
     shown = (radii > 0) & (sums > 0)
-    ax.loglog(radii[shown], sums[shown], ".-")
+    ax.semilogy(radii[shown], sums[shown], ".-")
+    log_x_axis(ax)
     return ax
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nns_rs._base.inputs import as_vector
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import log_x_axis, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray
 from nns_rs._core import dynamics as core
@@ -88,7 +88,8 @@ class Dvs(Result):
         """Draws the error against the number of neighbours, and marks the best."""
         title = "Deterministic versus stochastic"
         ax = prepare_axes(ax, x="neighbours", y="mean absolute error (standard deviations)", title=title)
-        ax.semilogx(self.neighbors, self.error, ".-")
+        ax.plot(self.neighbors, self.error, ".-")
+        log_x_axis(ax)
         ax.plot(self.best_neighbors, self.error.min(), "o", label=f"best: {self.best_neighbors}")
         ax.legend()
         return ax

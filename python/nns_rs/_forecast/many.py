@@ -80,7 +80,8 @@ class Forecasts(Result):
         """Draws the first six series, each with its forecast and bounds. `forecasts[name].plot()` draws any one."""
         drawn = [self._forecast(position) for position in range(min(len(self), _MOST_DRAWN))]
         title = f"Forecasts with {100 * self.level:g}% bounds"
-        ax = prepare_axes(ax, x="step ahead" if self.index is None else "time", y="value", title=title)
+        across = "step ahead" if self.index is None else getattr(self.index, "name", None) or "time"
+        ax = prepare_axes(ax, x=across, y="value", title=title)
         for number, forecast in enumerate(drawn):
             if self.index is None:
                 past, future = np.arange(1 - len(forecast._history), 1), np.arange(1, len(self.mean) + 1)

@@ -49,7 +49,8 @@ class PartialMomentMatrices(Result):
         values = self._matrix(matrix)
         reach = float(np.abs(np.nan_to_num(values)).max()) or 1.0
         limits = (-reach if matrix == "covariance" else 0.0, reach)
-        return heat_map(prepare_axes(ax, x="y", y="x"), values, self.names, limits=limits, label=matrix)
+        ax = prepare_axes(ax, x="second of the pair (y)", y="first of the pair (x)")
+        return heat_map(ax, values, self.names, limits=limits, label=matrix)
 
     def _matrix(self, matrix: Matrix) -> FloatArray:
         if matrix not in get_args(Matrix):

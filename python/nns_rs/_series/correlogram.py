@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import as_array, as_pair, as_table, column_names
 from nns_rs._base.plots import column_labels, prepare_axes
 from nns_rs._base.results import Result, make_frame
@@ -31,6 +32,7 @@ class Correlogram(Result):
     bound: float | None
     kind: str
     names: Names = None
+    _title: str = ""
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each lag, and a column for each series."""
@@ -39,7 +41,9 @@ class Correlogram(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws a stem at each lag, over the band of white noise."""
-        ax = prepare_axes(ax, x="lag", y="partial correlation" if self.kind == "partial" else self.kind)
+        ax = prepare_axes(
+            ax, x="lag", y="partial correlation" if self.kind == "partial" else self.kind, title=self._title
+        )
         columns = self.values.reshape(len(self.lags), -1).T
         shifts = (np.arange(len(columns)) - (len(columns) - 1) / 2) * 0.6 / len(columns)
         for values, shift, label in zip(columns, shifts, column_labels(self.names, len(columns)), strict=True):
@@ -80,7 +84,7 @@ def acf(
     options: Options = {"max_lag": max_lag, "kind": kind, "demean": demean, "adjusted": adjusted, "level": level}
     values = as_array(x, "x")
     if values.ndim == 1:
-        return Correlogram(**core.acf(values, options), kind=kind)
+        return Correlogram(**core.acf(values, options), kind=kind, _title=str(name_of(x) or ""))
     table = as_table(values, "x")._replace(names=column_names(x))
     return Correlogram(**core.acf_columns(table, options), kind=kind, names=table.names)
 
@@ -115,4 +119,5 @@ def ccf(
         3
     """
     options: Options = {"max_lag": max_lag, "kind": kind, "demean": demean, "adjusted": adjusted, "level": level}
-    return Correlogram(**core.ccf(*as_pair(x, y), options), kind=kind)
+    title = f"{name_of(x) or 'x'} at t + lag, with {name_of(y) or 'y'} at t"
+    return Correlogram(**core.ccf(*as_pair(x, y), options), kind=kind, _title=title)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
+from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import as_table
 from nns_rs._base.plots import column_labels, prepare_axes
 from nns_rs._base.results import Result, make_frame
@@ -26,6 +27,7 @@ class Spectrum(Result):
     frequencies: FloatArray
     power: FloatArray
     names: Names
+    _title: str = ""
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each frequency, and a column for each series."""
@@ -34,7 +36,7 @@ class Spectrum(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the power above frequency 0, on a logarithmic scale."""
-        ax = prepare_axes(ax, x="frequency", y="power")
+        ax = prepare_axes(ax, x="frequency", y="power", title=self._title)
         columns = self.power[1:].reshape(len(self.frequencies) - 1, -1).T
         for power, label in zip(columns, column_labels(self.names, len(columns)), strict=True):
             ax.plot(self.frequencies[1:], power, linewidth=1, label=label)
@@ -72,4 +74,4 @@ def periodogram(
     table = as_table(x, "x")
     record = core.periodogram(table, dict(rate=rate, detrend=detrend, taper=taper, spans=spans))
     power = record["power"][:, 0] if table.is_vector else record["power"]
-    return Spectrum(frequencies=record["frequencies"], power=power, names=table.names)
+    return Spectrum(frequencies=record["frequencies"], power=power, names=table.names, _title=str(name_of(x) or ""))

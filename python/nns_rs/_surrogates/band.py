@@ -1,14 +1,14 @@
 """A whole curve against the curves of surrogates."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from nns_rs._base.inputs import as_table, as_vector
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import label_positions, literal, prepare_axes
 from nns_rs._base.results import Result, make_frame
-from nns_rs._base.types import Data, FloatArray
+from nns_rs._base.types import Data, FloatArray, Names
 from nns_rs._core import surrogates as core
 from nns_rs._surrogates.options import TestOptions, settle, shaped_like
 
@@ -29,6 +29,7 @@ class SurrogateBand(Result):
         statistic: The largest standardised departure of the observed curve.
         pvalue: Its rank among the surrogates' departures: one test of the whole curve.
         data: The prepared series.
+        names: The keys of a curve that gives a mapping, or None.
     """
 
     observed: FloatArray
@@ -39,10 +40,12 @@ class SurrogateBand(Result):
     statistic: float
     pvalue: float
     data: FloatArray
+    names: Names = None
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each position: `observed`, `lower` and `upper`."""
-        return make_frame({"observed": self.observed, "lower": self.lower, "upper": self.upper}).rename_axis("position")
+        columns = {"observed": self.observed, "lower": self.lower, "upper": self.upper}
+        return make_frame(columns, index=self.names and list(self.names)).rename_axis("position")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the curve over its band."""
@@ -50,12 +53,17 @@ class SurrogateBand(Result):
         label = f"{100 * self.level:g}% of surrogates"
         ax.fill_between(np.arange(len(self.observed)), self.lower, self.upper, color="C0", alpha=0.3, label=label)
         ax.plot(self.observed, ".-", color="C1", label="data")
+        label_positions(ax, [literal(name) for name in self.names or range(len(self.observed))])
         ax.legend()
         return ax
 
 
 def surrogate_band(
-    x: Data, curve: Callable[[FloatArray], Data], *, level: float = 0.95, **options: Unpack[TestOptions]
+    x: Data,
+    curve: Callable[[FloatArray], Data | Mapping[Any, float]],
+    *,
+    level: float = 0.95,
+    **options: Unpack[TestOptions],
 ) -> SurrogateBand:
     """A pointwise band for a curve of the data under the null, and one test of the whole curve.
 
@@ -65,6 +73,7 @@ def surrogate_band(
     Args:
         x: A series, or a table.
         curve: A function of an array shaped like x, which gives the same number of finite values each time.
+            If it gives a mapping, the keys label the positions.
         level: The coverage of the band at each position.
         **options: `method`, `count`, `seed`, and `detrend` onwards, as in `surrogate_test`.
 
@@ -78,5 +87,16 @@ def surrogate_band(
     if not callable(curve):
         raise TypeError(f"curve must be a function of a series, not {curve!r}")
     table, settings = as_table(x, "x"), settle(options, "surrogate_band") | {"level": level}
-    record = core.surrogate_band(table, lambda series: as_vector(curve(shaped_like(table, series)), "curve"), settings)
-    return SurrogateBand(**record | {"data": shaped_like(table, record["data"])})
+    keys: set[tuple[Hashable, ...]] = set()
+
+    def evaluate(series: FloatArray) -> FloatArray:
+        values = curve(shaped_like(table, series))
+        if isinstance(values, Mapping):
+            keys.add(tuple(values))
+            if len(keys) > 1:
+                raise ValueError("curve must give the same keys, in the same order, for every series")
+            values = list(values.values())
+        return as_vector(values, "curve")
+
+    record = core.surrogate_band(table, evaluate, settings)
+    return SurrogateBand(**record | {"data": shaped_like(table, record["data"])}, names=next(iter(keys), None))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.inputs import as_table, as_vector
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import row_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray, Names
 from nns_rs._core import surrogates as core
@@ -58,9 +58,10 @@ class Despiked(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the series, and the values that were taken out."""
-        ax = prepare_axes(ax, x="position", y=self._names[0] if self._names else "value", title="Despiked series")
-        ax.plot(self.values, linewidth=1)
-        ax.plot(self.spikes, self._replaced, "x", label=f"spikes: {len(self.spikes)}")
+        name = self._names[0] if self._names else "value"
+        ax, times = row_axes(ax, self._index, len(self.values), y=name, title="Despiked series")
+        ax.plot(times, self.values, linewidth=1)
+        ax.plot(times[self.spikes], self._replaced, "x", label=f"spikes: {len(self.spikes)}")
         ax.legend()
         return ax
 

@@ -51,6 +51,7 @@ nav:
       - forecast.md
       - breaks.md
       - smoothers.md
+      - local-smoothers.md
       - series.md
       - surrogates.md
       - dynamics.md

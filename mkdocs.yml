@@ -1,6 +1,7 @@
 site_name: nns-rs
 # Plain file names, so that the site also opens from a folder.
 use_directory_urls: false
+extra_css: [manual.css]
 hooks: [scripts/manual_pages.py]
 
 theme:
@@ -13,6 +14,10 @@ markdown_extensions:
   - pymdownx.superfences
   - toc: { permalink: true, toc_depth: 2 }
 
+validation:
+  anchors: warn
+  omitted_files: warn
+
 plugins:
   - search
   - mkdocstrings:
@@ -23,10 +28,11 @@ plugins:
             docstring_section_style: list
             filters: ["!^_"]
             inherited_members: true
+            line_length: 100
             members_order: source
             merge_init_into_class: true
             separate_signature: true
-            show_bases: false
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
             show_signature_annotations: true

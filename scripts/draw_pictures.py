@@ -16,6 +16,8 @@ def draw(guide: Path) -> None:
     names: dict[str, object] = {}
     for piece in doctest.DocTestParser().parse(guide.read_text("utf-8")):
         if isinstance(piece, doctest.Example):
+            if piece.exc_msg:
+                continue
             with contextlib.redirect_stdout(io.StringIO()):
                 exec(piece.source, names)
         elif picture := re.search(r"!\[[^\]]*\]\((.+\.png)\)", piece):

@@ -23,7 +23,8 @@ def reference_pages() -> dict[str, str]:
     titles = {"base": "Settings and shared results"}
     pages = {family: [f"# {titles.get(family, family.capitalize())}", *items] for family, items in families.items()}
     for module in SUBMODULES:
-        pages[module.split(".")[1]] = [f"# {module}", f"::: {module}\n    options:\n      show_root_heading: false"]
+        options = "{show_root_heading: false, show_root_toc_entry: false, show_bases: false}"
+        pages[module.split(".")[1]] = [f"# {module}", f"::: {module}\n    options: {options}"]
     return {f"reference/{family}.md": "\n\n".join(parts) for family, parts in pages.items()}
 
 

@@ -162,7 +162,7 @@ class NNSRegressor(_Regression, _Regressor):
     """`regression` of a quantity."""
 
     _function = nns_rs.regression
-    _fixed: ClassVar = {"task": "regression"}
+    _fixed: ClassVar[dict[str, str]] = {"task": "regression"}
     smooth: bool = False
 
 
@@ -178,7 +178,7 @@ class StackRegressor(_Stack, _Regressor):
     """`stack` of a quantity."""
 
     _function = nns_rs.stack
-    _fixed: ClassVar = {"task": "regression"}
+    _fixed: ClassVar[dict[str, str]] = {"task": "regression"}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -193,7 +193,7 @@ class BoostRegressor(_Boost, _Regressor):
     """`boost` of a quantity."""
 
     _function = nns_rs.boost
-    _fixed: ClassVar = {"task": "regression"}
+    _fixed: ClassVar[dict[str, str]] = {"task": "regression"}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -42,7 +42,7 @@ def time_axis(ax: "Axes", index: Any) -> Any:
         index = index.to_timestamp()
     if index.dtype.kind == "M" or getattr(index, "inferred_type", None) in ("date", "datetime"):
         dates = require("matplotlib.dates", "plot")
-        locator = dates.AutoDateLocator(tz=getattr(index, "tz", None))
+        locator = dates.AutoDateLocator(tz=getattr(index, "tz", None), minticks=3, maxticks=9)
         ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, tz=locator.tz))
         return np.asarray(index)
     if index.dtype.kind == "m":

@@ -39,7 +39,7 @@ def regression(
         x: One predictor, or a table of them. Columns of text or categories are encoded.
         y: The response: numbers, or class labels.
         task: "auto" classifies if y is categorical, is boolean, or has exactly the values 0 and 1.
-        order: How many times each predictor is cut: a curve has at most 2**(order − 1) points and its two
+        order: How many times each predictor is cut: a curve has at most 2^(order − 1) points and its two
             ends. By default it grows with the dependence of y on that predictor. "max" keeps every distinct value.
         center: The summary that turns a cell into a point.
         smooth: Pass a smoothing spline through a curve's points. Not for a grid or for classification.

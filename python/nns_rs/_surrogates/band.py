@@ -99,4 +99,5 @@ def surrogate_band(
         return as_vector(values, "curve")
 
     record = core.surrogate_band(table, evaluate, settings)
-    return SurrogateBand(**record | {"data": shaped_like(table, record["data"])}, names=next(iter(keys), None))
+    record["data"] = shaped_like(table, record["data"])
+    return SurrogateBand(**record, names=next(iter(keys), None))

@@ -1,5 +1,6 @@
 import nns as reference
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,11 +58,16 @@ def test_many_columns_neither_overflow_nor_underflow(rng):
 def test_targets():
     table = np.c_[K, np.sin(K)]
     assert nns.copula(table, target=0.5) == nns.copula(table, target=[0.5, 0.5])
-    for wrong in ([1, 2, 3], [], [[1, 2]], [1, np.nan], "median"):
+    for wrong in ([1, 2, 3], [], [[1, 2], [3, 4]], [1, np.nan], "median"):
         with pytest.raises(ValueError, match="target"):
             nns.copula(table, target=wrong)
     with pytest.raises(ValueError, match="2 columns"):
         nns.copula(K[:, None])
+
+
+def test_a_labelled_target_is_matched_by_name():
+    frame = pd.DataFrame({"a": K, "b": np.sin(K)})
+    assert nns.copula(frame, target=pd.Series({"b": 0.2, "a": 7})) == nns.copula(frame, target=[7, 0.2])
 
 
 def test_omit_drops_whole_rows(rng):

@@ -1,16 +1,17 @@
 """The joint association of any number of columns."""
 
-from typing import Literal
+import math
 
-from nns_rs._base.inputs import as_array, as_table
+from nns_rs._base.inputs import as_table
 from nns_rs._base.types import Data, NanPolicy
 from nns_rs._core import dependence as core
+from nns_rs._moments.targets import Target, as_targets
 
 
 def copula(
     x: Data,
     *,
-    target: float | Data | Literal["mean"] = "mean",
+    target: Target = "mean",
     continuous: bool = True,
     nan_policy: NanPolicy = "raise",
 ) -> float:
@@ -25,6 +26,7 @@ def copula(
     Args:
         x: A table of at least 3 rows and 2 columns.
         target: Where deviations are taken from: each column's mean, one value for all, or one value a column.
+            A labelled Series is matched to the columns by name.
         continuous: If false, use the signs alone: √((T₁ + T₂)/2).
         nan_policy: "omit" leaves out rows with a missing or infinite value.
 
@@ -33,12 +35,8 @@ def copula(
         0.6646251716
     """
     table = as_table(x, "x", allow_vector=False)
-    point = None
-    if not isinstance(target, str):
-        point = as_array(target, "target")
-        if point.ndim > 1:
-            raise ValueError(f"target must be one value or one for each column, but has shape {point.shape}")
-        point = point.reshape(-1)
-    elif target != "mean":
-        raise ValueError(f"target must be 'mean' or numbers, not {target!r}")
+    rows, shape = as_targets(target, table)
+    if shape not in ((), (1,)):
+        raise ValueError(f"target must be one value or one for each column, but has {math.prod(shape)} rows")
+    point = None if rows is None else rows.values[0]
     return core.copula(table, point, dict(continuous=continuous, nan_policy=nan_policy))

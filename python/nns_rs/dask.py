@@ -17,7 +17,7 @@ import numpy as np
 
 import nns_rs
 from nns_rs._base.extras import require
-from nns_rs._base.inputs import Samples, Table, as_table
+from nns_rs._base.inputs import Samples, Table, as_array, as_table
 from nns_rs._base.keywords import defaults_of, with_defaults
 from nns_rs._base.types import Data, FloatArray, Options, Record
 from nns_rs._core import dependence, forecast, moments, settings
@@ -98,7 +98,7 @@ def dependence_matrix(x: Data, *, tasks: int = _TASKS, **options: Any) -> Depend
     given, table = _with_defaults_of(nns_rs.dependence_matrix, options), as_table(x, "x", allow_vector=False)
     count = table.values.shape[1]
     groups = _cut(count, math.isqrt(2 * _checked(tasks)))
-    columns = [_dask.delayed(partial(_same, _columns(table, group)))() for group in groups]
+    columns = [_dask.delayed(_columns(table, group), traverse=False) for group in groups]
     pairs = list(itertools.combinations_with_replacement(range(len(groups)), 2))
     within, between = (partial(function, options=given) for function in (_dependence_within, _dependence_between))
     blocks = [_task(within, columns[i]) if i == j else _task(between, columns[i], columns[j]) for i, j in pairs]
@@ -111,12 +111,12 @@ def dependence_matrix(x: Data, *, tasks: int = _TASKS, **options: Any) -> Depend
 
 
 def _dependence_within(x: Table, options: Options) -> tuple[Record, Record]:
-    block = dependence.dependence_matrix(x, options)
+    block = dependence.dependence_matrix(_received(x), options)
     return block, block
 
 
 def _dependence_between(x: Table, y: Table, options: Options) -> tuple[Record, Record]:
-    return dependence.dependence_between(x, y, options)
+    return dependence.dependence_between(_received(x), _received(y), options)
 
 
 def surrogate_test(
@@ -135,11 +135,14 @@ def surrogate_test(
     if given["seed"] is None:
         given["seed"] = secrets.randbits(64)
     shared = settle(given, "surrogate_test") | {"alternative": alternative}
-    table = _dask.delayed(partial(_same, as_table(x, "x")._replace(source=None)))()
+    table = _dask.delayed(as_table(x, "x")._replace(source=None), traverse=False)
     ranges = _cut(_checked(given["count"], "count"), _checked(tasks))
     parts = [shared | {"first": part.start, "count": part.stop - part.start} for part in ranges]
-    work = [partial(score_replicates, statistic=statistic, options=keywords, settings=part) for part in parts]
-    return join_ranges(_dask.compute(*(_task(each, table) for each in work)))
+    return join_ranges(_dask.compute(*(_task(partial(_scores, statistic, keywords, part), table) for part in parts)))
+
+
+def _scores(statistic: Any, keywords: Options | None, part: Options, table: Table) -> SurrogateTest:
+    return score_replicates(_received(table), statistic, keywords, part)
 
 
 def forecast_many(
@@ -171,7 +174,7 @@ def forecast_many(
 
 
 def _forecasts(batch: Table | Samples, is_auto: bool, options: Options) -> Record:
-    return forecast.forecast_many(batch, is_auto, options)
+    return forecast.forecast_many(_received(batch), is_auto, options)
 
 
 def _task(work: Callable[..., Any], *inputs: Any) -> Any:
@@ -187,8 +190,11 @@ def _on_one_thread(work: Callable[..., Any], *inputs: Any) -> Any:
         settings.set_alone(before)
 
 
-def _same(value: Any) -> Any:
-    return value
+def _received(samples: Table | Samples) -> Any:
+    """Arrays that crossed the network may lie at any address, and Rust borrows only aligned ones."""
+    if isinstance(samples, Table):
+        return samples._replace(values=as_array(samples.values, "x"))
+    return samples._replace(samples=[as_array(sample, "x") for sample in samples.samples])
 
 
 def _over_blocks(x: Any, summarize: Callable[[Any], Any], merge: Callable[[Any, Any], Any]) -> Any:

@@ -214,7 +214,7 @@ pub(super) fn count_positive(weights: &[f64], rows: usize, least: usize) -> Resu
     }
     ensure!(sum(weights).is_finite(), "the sum of the weights is too large for float64: rescale them");
     let count = weights.iter().filter(|&&weight| weight > 0.0).count();
-    ensure!(count >= least, "weights needs at least {least} above 0, but has {count}");
+    ensure!(count >= least, "weights needs at least {least} above zero, but has {count}");
     Ok(count)
 }
 

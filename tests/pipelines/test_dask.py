@@ -51,7 +51,7 @@ def test_pm_matrix(client, returns, options):
         found = nns.dask.pm_matrix(1, "mean", x, nan_policy="omit", **options)
         for field in ("co_lpm", "co_upm", "d_lpm", "d_upm", "covariance", "counts"):
             assert_allclose(getattr(found, field), getattr(local, field), rtol=1e-10)
-    assert nns.dask.pm_matrix(0, 0, frame[frame.index > 2000]).names == local.names
+    assert nns.dask.pm_matrix(0, 0, frame.dropna()).names == local.names
 
 
 @pytest.mark.parametrize("asymmetric", [False, True])

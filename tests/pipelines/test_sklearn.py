@@ -20,7 +20,14 @@ KINDS = [getattr(estimators, name) for name in estimators.__all__ if name[0].isu
 
 
 def expected_failures(estimator):
-    return {}
+    failures = {}
+    if isinstance(estimator, estimators.LoessRegressor):
+        wide = ["dtype_object", "estimators_dtypes", "regressor_data_not_an_array", "regressors_int", "regressors_train"]
+        wide += ["all_zero_sample_weights_error"]
+        failures |= {f"check_{name}": "it fits more than the four columns that loess takes" for name in wide}
+    if isinstance(estimator, estimators.LoessRegressor | estimators.GamRegressor):
+        failures["check_sample_weight_equivalence_on_dense_data"] = "weights are precisions, not repeated rows"
+    return failures
 
 
 @parametrize_with_checks([kind() for kind in KINDS], expected_failed_checks=expected_failures, xfail_strict=True)

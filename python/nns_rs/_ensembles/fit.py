@@ -109,8 +109,8 @@ def boost(
         >>> model.frequency
         array([7, 6, 0])
     """
-    keywords = {"keep": None} | with_defaults(options, defaults_of(stack, without=("keep",)), "boost")
-    keywords.update(trials=trials, quantile=quantile, epochs=epochs)
+    keywords = with_defaults(options, defaults_of(stack, without=("keep",)), "boost")
+    keywords.update(keep=None, trials=trials, quantile=quantile, epochs=epochs)
     _check_rows(x, y, keywords["horizon"])
     (table, schema), response = as_predictors(x), as_response(y, keywords["task"])
     loss = as_callback(keywords["loss"], response)

@@ -36,7 +36,7 @@ def as_targets(target: object, table: Table, name: str = "target") -> Targets:
 
 
 def as_rows(values: FloatArray) -> Table:
-    return Table(np.ascontiguousarray(values), None, False, None)
+    return Table(np.require(values, requirements=["C", "A"]), None, False, None)
 
 
 def labels_of(target: object) -> Names:

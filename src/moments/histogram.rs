@@ -111,6 +111,20 @@ impl Binning {
     /// Visits the occupied bins of sorted values in order. A full bin costs the logarithm of its count.
     #[inline(always)]
     pub(super) fn walk_sorted(&self, mut sorted: &[f64], mut visit: impl FnMut(Bin)) {
+        // The bins of a short sample hold a few values each, so one vector pass beats a search for each end.
+        if (1..=1024).contains(&sorted.len()) {
+            let (mut bin, mut numbers) = (Bin { number: self.number(sorted[0]), count: 0 }, [0.0; 64]);
+            for chunk in sorted.chunks(numbers.len()) {
+                numbers.iter_mut().zip(chunk).for_each(|(number, &value)| *number = self.number(value));
+                for &number in &numbers[..chunk.len()] {
+                    if number != bin.number {
+                        visit(std::mem::replace(&mut bin, Bin { number, count: 0 }));
+                    }
+                    bin.count += 1;
+                }
+            }
+            return visit(bin);
+        }
         while let Some(&first) = sorted.first() {
             let number = self.number(first);
             let inside = |&value: &f64| self.number(value) == number;

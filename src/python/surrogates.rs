@@ -31,7 +31,8 @@ fn test_options(given: &Options) -> PyResult<TestOptions> {
 
 fn named_statistic(name: &Bound<PyAny>, given: &Options) -> PyResult<Statistic> {
     use Statistic::*;
-    let readers: [(&str, fn(&Options) -> PyResult<Statistic>); _] = [
+    type Reader = fn(&Options) -> PyResult<Statistic>;
+    let readers: [(&str, Reader); _] = [
         ("polynomial", |given| Ok(Polynomial(options!(given => PolynomialOptions { memory, degree, delay })))),
         ("volterra", |given| read::volterra_options(given).map(Volterra)),
         ("time_asymmetry", |given| Ok(options!(given => TimeAsymmetry { delay }))),

@@ -60,7 +60,7 @@ def test_dependence_matrix(client, returns, asymmetric):
     assert_identical(nns.dask.dependence_matrix(returns, tasks=5, **options), nns.dependence_matrix(returns, **options))
 
 
-@pytest.mark.parametrize("method", ["iaaft", "phase", "shuffle"])
+@pytest.mark.parametrize("method", ["iaaft", "fourier", "shuffle"])
 def test_surrogate_test(client, method):
     x, options = nns.henon(301)[:, 0], dict(method=method, count=23, seed=5)
     assert_identical(nns.dask.surrogate_test(x, tasks=4, **options), nns.surrogate_test(x, **options))

@@ -22,8 +22,8 @@ KINDS = [getattr(estimators, name) for name in estimators.__all__ if name[0].isu
 def expected_failures(estimator):
     failures = {}
     if isinstance(estimator, estimators.LoessRegressor):
-        wide = ["dtype_object", "estimators_dtypes", "regressor_data_not_an_array", "regressors_int", "regressors_train"]
-        wide += ["all_zero_sample_weights_error"]
+        wide = ["dtype_object", "estimators_dtypes", "regressor_data_not_an_array", "regressors_int"]
+        wide += ["regressors_train", "all_zero_sample_weights_error"]
         failures |= {f"check_{name}": "it fits more than the four columns that loess takes" for name in wide}
     if isinstance(estimator, estimators.LoessRegressor | estimators.GamRegressor):
         failures["check_sample_weight_equivalence_on_dense_data"] = "weights are precisions, not repeated rows"

@@ -116,7 +116,8 @@ def score_replicates(
         record = core.function_test(table, lambda series: statistic(shaped_like(table, series), **keywords), settings)
     else:
         record = core.named_test(table, statistic, keywords_of(statistic, keywords), settings)
-    return SurrogateTest(**record | {"data": shaped_like(table, record["data"])})
+    record["data"] = shaped_like(table, record["data"])
+    return SurrogateTest(**record)
 
 
 def join_ranges(parts: Sequence[SurrogateTest]) -> SurrogateTest:

@@ -39,7 +39,7 @@ def rows(race: Race) -> Iterator[str]:
 
 def publish(family: str, table: list[str]) -> None:
     """Replaces the family's section of the page, or adds it at the end."""
-    heading = f"### {family.capitalize()}\n"
+    heading = f"### {family.replace('_', ' ').capitalize()}\n"
     section = heading + "\n" + "\n".join(table) + "\n\n"
     page, found = re.subn(f"{heading}\n(\\|.*\n)*\n?", lambda _: section, PAGE.read_text("utf-8"))
     PAGE.write_text((page if found else f"{page}\n{section}").rstrip() + "\n", "utf-8")

@@ -7,13 +7,13 @@ from scipy.stats import zscore
 
 import nns_rs as nns
 
-LENGTH, SERIES, SURROGATES, LEVEL = 400, 500, 19, 0.05
+LENGTH, SERIES, SURROGATES, LEVEL = 400, 300, 19, 0.05
 BURN_IN = 2000
 METHOD = f"""
-Rejections in percent at a nominal {LEVEL:.0%}: the size of the [surrogate test](surrogates.md) where its null is true,
-and its power where it is false. Each row has {SERIES} series of {LENGTH} values, with {SURROGATES} IAAFT surrogates
-each, so the standard error is 1 point at 5%. The textbook test is `prediction_error` with neither normal scores nor
-matched ends. `python benches/accuracy/surrogates.py` makes the table.
+Rejections in percent at a nominal {LEVEL:.0%}: the size of the [surrogate test](surrogates.md) where its null is
+true, and its power where it is false. Each row has {SERIES} series of {LENGTH} values, so the standard error is
+1.3 points at 5%. Each test has {SURROGATES} IAAFT surrogates. The textbook test is `prediction_error` with neither
+normal scores nor matched ends. `python benches/accuracy/surrogates.py` makes the table.
 """
 
 TESTS = {

@@ -107,9 +107,8 @@ fn squared_transform(x: &[f64], line: Line, taper: &Taper, power: &mut [f64]) ->
     let mut dealt = memory::matrix::<f64>(parts, 2 * bins)?;
     deal(x, line, taper, &mut dealt)?;
     let dealt = dealt.as_slice_mut().expect("a new matrix is contiguous");
-    let fft = RealFft::new(length)?;
-    let scratch = || Ok((fft.clone(), fft.spectrum()?));
-    parallel::for_each_with(dealt.chunks_mut(2 * bins), 8 * length, scratch, |(fft, spectrum), part| {
+    let scratch = || RealFft::new(length).and_then(|fft| Ok((fft.spectrum()?, fft)));
+    parallel::for_each_with(dealt.chunks_mut(2 * bins), 8 * length, scratch, |(spectrum, fft), part| {
         fft.forward(&mut part[..length], spectrum);
         part.copy_from_slice(bytemuck::cast_slice(spectrum));
         Ok(())

@@ -1,173 +1,257 @@
 """Nonlinear, nonparametric statistics, computed in Rust. Use it as `import nns_rs as nns`."""
 
-from nns_rs._base.interval import Interval as Interval
-from nns_rs._base.settings import get_threads as get_threads
-from nns_rs._base.settings import set_progress as set_progress
-from nns_rs._base.settings import set_threads as set_threads
-from nns_rs._bootstrap.meboot import MebootOptions as MebootOptions
-from nns_rs._bootstrap.meboot import meboot as meboot
-from nns_rs._bootstrap.meboot import monte_carlo as monte_carlo
-from nns_rs._bootstrap.result import Bootstrap as Bootstrap
-from nns_rs._breaks.segmentation import Segmentation as Segmentation
-from nns_rs._breaks.segmentation import bai_perron as bai_perron
-from nns_rs._breaks.stability import ChowTest as ChowTest
-from nns_rs._breaks.stability import CusumTest as CusumTest
-from nns_rs._breaks.stability import SupFTest as SupFTest
-from nns_rs._breaks.stability import chow_test as chow_test
-from nns_rs._breaks.stability import cusum_test as cusum_test
-from nns_rs._breaks.stability import sup_f_test as sup_f_test
-from nns_rs._comparison.anova import Anova as Anova
-from nns_rs._comparison.anova import RobustCertainty as RobustCertainty
-from nns_rs._comparison.anova import anova as anova
-from nns_rs._comparison.dominance import Dominance as Dominance
-from nns_rs._comparison.dominance import dominance as dominance
-from nns_rs._comparison.dominance import dominates as dominates
-from nns_rs._comparison.screening import DominanceClusters as DominanceClusters
-from nns_rs._comparison.screening import EfficientSet as EfficientSet
-from nns_rs._comparison.screening import dominance_clusters as dominance_clusters
-from nns_rs._comparison.screening import efficient_set as efficient_set
-from nns_rs._comparison.superiority import Superiority as Superiority
-from nns_rs._comparison.superiority import superiority as superiority
-from nns_rs._dependence.causation import Causation as Causation
-from nns_rs._dependence.causation import causation as causation
-from nns_rs._dependence.copula import copula as copula
-from nns_rs._dependence.matrices import CausationMatrix as CausationMatrix
-from nns_rs._dependence.matrices import DependenceMatrix as DependenceMatrix
-from nns_rs._dependence.matrices import causation_matrix as causation_matrix
-from nns_rs._dependence.matrices import dependence_matrix as dependence_matrix
-from nns_rs._dependence.normalize import normalize as normalize
-from nns_rs._dependence.pair import Dependence as Dependence
-from nns_rs._dependence.pair import dependence as dependence
-from nns_rs._dependence.permutation import PermutationTest as PermutationTest
-from nns_rs._dependence.permutation import causation_test as causation_test
-from nns_rs._dependence.permutation import dependence_test as dependence_test
-from nns_rs._derivatives.derivative import Derivative as Derivative
-from nns_rs._derivatives.derivative import derivative as derivative
-from nns_rs._derivatives.differentiate import Differentiation as Differentiation
-from nns_rs._derivatives.differentiate import differentiate as differentiate
-from nns_rs._derivatives.partial import PartialDerivative as PartialDerivative
-from nns_rs._derivatives.partial import partial_derivative as partial_derivative
-from nns_rs._dynamics.determinism import DeltaEpsilon as DeltaEpsilon
-from nns_rs._dynamics.determinism import LocalFlow as LocalFlow
-from nns_rs._dynamics.determinism import delta_epsilon as delta_epsilon
-from nns_rs._dynamics.determinism import local_flow as local_flow
-from nns_rs._dynamics.determinism import prediction_error as prediction_error
-from nns_rs._dynamics.determinism import smoothness as smoothness
-from nns_rs._dynamics.determinism import time_asymmetry as time_asymmetry
-from nns_rs._dynamics.determinism import translation_error as translation_error
-from nns_rs._dynamics.embedding import EmbeddingDelay as EmbeddingDelay
-from nns_rs._dynamics.embedding import EmbeddingDimension as EmbeddingDimension
-from nns_rs._dynamics.embedding import embed as embed
-from nns_rs._dynamics.embedding import embedding_delay as embedding_delay
-from nns_rs._dynamics.embedding import embedding_dimension as embedding_dimension
-from nns_rs._dynamics.entropy import approximate_entropy as approximate_entropy
-from nns_rs._dynamics.entropy import redundancy as redundancy
-from nns_rs._dynamics.entropy import sample_entropy as sample_entropy
-from nns_rs._dynamics.invariants import CorrelationDimension as CorrelationDimension
-from nns_rs._dynamics.invariants import CorrelationSum as CorrelationSum
-from nns_rs._dynamics.invariants import LyapunovExponent as LyapunovExponent
-from nns_rs._dynamics.invariants import correlation_dimension as correlation_dimension
-from nns_rs._dynamics.invariants import correlation_sum as correlation_sum
-from nns_rs._dynamics.invariants import lyapunov_exponent as lyapunov_exponent
-from nns_rs._dynamics.models import Dvs as Dvs
-from nns_rs._dynamics.models import VolterraTest as VolterraTest
-from nns_rs._dynamics.models import dvs as dvs
-from nns_rs._dynamics.models import volterra_test as volterra_test
-from nns_rs._dynamics.systems import henon as henon
-from nns_rs._dynamics.systems import lorenz as lorenz
-from nns_rs._dynamics.systems import mackey_glass as mackey_glass
-from nns_rs._dynamics.systems import rossler as rossler
-from nns_rs._ensembles.fit import boost as boost
-from nns_rs._ensembles.fit import stack as stack
-from nns_rs._ensembles.model import Boost as Boost
-from nns_rs._ensembles.model import Stack as Stack
-from nns_rs._forecast.many import Forecasts as Forecasts
-from nns_rs._forecast.many import forecast_many as forecast_many
-from nns_rs._forecast.panel import PanelForecast as PanelForecast
-from nns_rs._forecast.panel import nowcast as nowcast
-from nns_rs._forecast.panel import var_forecast as var_forecast
-from nns_rs._forecast.seasonality import Seasonality as Seasonality
-from nns_rs._forecast.seasonality import seasonality as seasonality
-from nns_rs._forecast.single import arma as arma
-from nns_rs._forecast.single import auto_arma as auto_arma
-from nns_rs._moments.center import gravity as gravity
-from nns_rs._moments.center import mode as mode
-from nns_rs._moments.center import modes as modes
-from nns_rs._moments.describe import Moments as Moments
-from nns_rs._moments.describe import moments as moments
-from nns_rs._moments.distribution import Distribution as Distribution
-from nns_rs._moments.distribution import cdf as cdf
-from nns_rs._moments.joint import co_lpm as co_lpm
-from nns_rs._moments.joint import co_lpm_nd as co_lpm_nd
-from nns_rs._moments.joint import co_upm as co_upm
-from nns_rs._moments.joint import co_upm_nd as co_upm_nd
-from nns_rs._moments.joint import d_lpm as d_lpm
-from nns_rs._moments.joint import d_upm as d_upm
-from nns_rs._moments.joint import dpm_nd as dpm_nd
-from nns_rs._moments.matrix import PartialMomentMatrices as PartialMomentMatrices
-from nns_rs._moments.matrix import pm_matrix as pm_matrix
-from nns_rs._moments.partial import lpm as lpm
-from nns_rs._moments.partial import lpm_ratio as lpm_ratio
-from nns_rs._moments.partial import lpm_var as lpm_var
-from nns_rs._moments.partial import upm as upm
-from nns_rs._moments.partial import upm_ratio as upm_ratio
-from nns_rs._moments.partial import upm_var as upm_var
-from nns_rs._moments.rescale import rescale as rescale
-from nns_rs._moments.rescale import rescale_risk_neutral as rescale_risk_neutral
-from nns_rs._moments.rolling import rolling_lpm as rolling_lpm
-from nns_rs._moments.rolling import rolling_lpm_var as rolling_lpm_var
-from nns_rs._moments.rolling import rolling_upm as rolling_upm
-from nns_rs._moments.rolling import rolling_upm_var as rolling_upm_var
-from nns_rs._moments.streaming import PartialMoments as PartialMoments
-from nns_rs._regression.model import Regression as Regression
-from nns_rs._regression.partition import Partition as Partition
-from nns_rs._regression.partition import partition as partition
-from nns_rs._regression.regression import regression as regression
-from nns_rs._series.autoregression import Autoregression as Autoregression
-from nns_rs._series.autoregression import autoregression as autoregression
-from nns_rs._series.correlogram import Correlogram as Correlogram
-from nns_rs._series.correlogram import acf as acf
-from nns_rs._series.correlogram import ccf as ccf
-from nns_rs._series.criteria import Criteria as Criteria
-from nns_rs._series.criteria import information_criteria as information_criteria
-from nns_rs._series.entropy import cross_entropy as cross_entropy
-from nns_rs._series.entropy import entropy as entropy
-from nns_rs._series.entropy import kl_divergence as kl_divergence
-from nns_rs._series.forecast import Forecast as Forecast
-from nns_rs._series.moving_average import moving_average as moving_average
-from nns_rs._series.periodogram import Spectrum as Spectrum
-from nns_rs._series.periodogram import periodogram as periodogram
-from nns_rs._smoothers.density import Density as Density
-from nns_rs._smoothers.density import kernel_density as kernel_density
-from nns_rs._smoothers.gam import GamModel as GamModel
-from nns_rs._smoothers.gam import gam as gam
-from nns_rs._smoothers.gaussian_process import GpModel as GpModel
-from nns_rs._smoothers.gaussian_process import gaussian_process as gaussian_process
-from nns_rs._smoothers.kernel import KernelModel as KernelModel
-from nns_rs._smoothers.kernel import NpmrModel as NpmrModel
-from nns_rs._smoothers.kernel import kernel_regression as kernel_regression
-from nns_rs._smoothers.kernel import npmr as npmr
-from nns_rs._smoothers.loess import LoessModel as LoessModel
-from nns_rs._smoothers.loess import loess as loess
-from nns_rs._smoothers.model import BandedSmoother as BandedSmoother
-from nns_rs._smoothers.model import Smoother as Smoother
-from nns_rs._smoothers.polynomial import PolynomialModel as PolynomialModel
-from nns_rs._smoothers.polynomial import polynomial_regression as polynomial_regression
-from nns_rs._smoothers.regression_spline import SplineModel as SplineModel
-from nns_rs._smoothers.regression_spline import bspline_basis as bspline_basis
-from nns_rs._smoothers.regression_spline import regression_spline as regression_spline
-from nns_rs._smoothers.smoothing_spline import SmoothingSplineModel as SmoothingSplineModel
-from nns_rs._smoothers.smoothing_spline import smoothing_spline as smoothing_spline
-from nns_rs._smoothers.steps import StepModel as StepModel
-from nns_rs._smoothers.steps import step_regression as step_regression
-from nns_rs._smoothers.tree import TreeModel as TreeModel
-from nns_rs._smoothers.tree import regression_tree as regression_tree
-from nns_rs._surrogates.band import SurrogateBand as SurrogateBand
-from nns_rs._surrogates.band import surrogate_band as surrogate_band
-from nns_rs._surrogates.preparation import Despiked as Despiked
-from nns_rs._surrogates.preparation import Segment as Segment
-from nns_rs._surrogates.preparation import despike as despike
-from nns_rs._surrogates.preparation import match_endpoints as match_endpoints
-from nns_rs._surrogates.replicates import surrogates as surrogates
-from nns_rs._surrogates.test import SurrogateTest as SurrogateTest
-from nns_rs._surrogates.test import surrogate_test as surrogate_test
+from nns_rs._base.interval import Interval
+from nns_rs._base.settings import get_threads, set_progress, set_threads
+from nns_rs._bootstrap.meboot import MebootOptions, meboot, monte_carlo
+from nns_rs._bootstrap.result import Bootstrap
+from nns_rs._breaks.segmentation import Segmentation, bai_perron
+from nns_rs._breaks.stability import ChowTest, CusumTest, SupFTest, chow_test, cusum_test, sup_f_test
+from nns_rs._comparison.anova import Anova, RobustCertainty, anova
+from nns_rs._comparison.dominance import Dominance, dominance, dominates
+from nns_rs._comparison.screening import DominanceClusters, EfficientSet, dominance_clusters, efficient_set
+from nns_rs._comparison.superiority import Superiority, superiority
+from nns_rs._dependence.causation import Causation, causation
+from nns_rs._dependence.copula import copula
+from nns_rs._dependence.matrices import CausationMatrix, DependenceMatrix, causation_matrix, dependence_matrix
+from nns_rs._dependence.normalize import normalize
+from nns_rs._dependence.pair import Dependence, dependence
+from nns_rs._dependence.permutation import PermutationTest, causation_test, dependence_test
+from nns_rs._derivatives.derivative import Derivative, derivative
+from nns_rs._derivatives.differentiate import Differentiation, differentiate
+from nns_rs._derivatives.partial import PartialDerivative, partial_derivative
+from nns_rs._dynamics.determinism import (
+    DeltaEpsilon,
+    LocalFlow,
+    delta_epsilon,
+    local_flow,
+    prediction_error,
+    smoothness,
+    time_asymmetry,
+    translation_error,
+)
+from nns_rs._dynamics.embedding import EmbeddingDelay, EmbeddingDimension, embed, embedding_delay, embedding_dimension
+from nns_rs._dynamics.entropy import approximate_entropy, redundancy, sample_entropy
+from nns_rs._dynamics.invariants import (
+    CorrelationDimension,
+    CorrelationSum,
+    LyapunovExponent,
+    correlation_dimension,
+    correlation_sum,
+    lyapunov_exponent,
+)
+from nns_rs._dynamics.models import Dvs, VolterraTest, dvs, volterra_test
+from nns_rs._dynamics.systems import henon, lorenz, mackey_glass, rossler
+from nns_rs._ensembles.fit import boost, stack
+from nns_rs._ensembles.model import Boost, Stack
+from nns_rs._forecast.many import Forecasts, forecast_many
+from nns_rs._forecast.panel import PanelForecast, nowcast, var_forecast
+from nns_rs._forecast.seasonality import Seasonality, seasonality
+from nns_rs._forecast.single import arma, auto_arma
+from nns_rs._moments.center import gravity, mode, modes
+from nns_rs._moments.describe import Moments, moments
+from nns_rs._moments.distribution import Distribution, cdf
+from nns_rs._moments.joint import co_lpm, co_lpm_nd, co_upm, co_upm_nd, d_lpm, d_upm, dpm_nd
+from nns_rs._moments.matrix import PartialMomentMatrices, pm_matrix
+from nns_rs._moments.partial import lpm, lpm_ratio, lpm_var, upm, upm_ratio, upm_var
+from nns_rs._moments.rescale import rescale, rescale_risk_neutral
+from nns_rs._moments.rolling import rolling_lpm, rolling_lpm_var, rolling_upm, rolling_upm_var
+from nns_rs._moments.streaming import PartialMoments
+from nns_rs._regression.model import Regression
+from nns_rs._regression.partition import Partition, partition
+from nns_rs._regression.regression import regression
+from nns_rs._series.autoregression import Autoregression, autoregression
+from nns_rs._series.correlogram import Correlogram, acf, ccf
+from nns_rs._series.criteria import Criteria, information_criteria
+from nns_rs._series.entropy import cross_entropy, entropy, kl_divergence
+from nns_rs._series.forecast import Forecast
+from nns_rs._series.moving_average import moving_average
+from nns_rs._series.periodogram import Spectrum, periodogram
+from nns_rs._smoothers.density import Density, kernel_density
+from nns_rs._smoothers.gam import GamModel, gam
+from nns_rs._smoothers.gaussian_process import GpModel, gaussian_process
+from nns_rs._smoothers.kernel import KernelModel, NpmrModel, kernel_regression, npmr
+from nns_rs._smoothers.loess import LoessModel, loess
+from nns_rs._smoothers.model import BandedSmoother, Smoother
+from nns_rs._smoothers.polynomial import PolynomialModel, polynomial_regression
+from nns_rs._smoothers.regression_spline import SplineModel, bspline_basis, regression_spline
+from nns_rs._smoothers.smoothing_spline import SmoothingSplineModel, smoothing_spline
+from nns_rs._smoothers.steps import StepModel, step_regression
+from nns_rs._smoothers.tree import TreeModel, regression_tree
+from nns_rs._surrogates.band import SurrogateBand, surrogate_band
+from nns_rs._surrogates.preparation import Despiked, Segment, despike, match_endpoints
+from nns_rs._surrogates.replicates import surrogates
+from nns_rs._surrogates.test import SurrogateTest, surrogate_test
+
+__all__ = [
+    "Anova",
+    "Autoregression",
+    "BandedSmoother",
+    "Boost",
+    "Bootstrap",
+    "Causation",
+    "CausationMatrix",
+    "ChowTest",
+    "CorrelationDimension",
+    "CorrelationSum",
+    "Correlogram",
+    "Criteria",
+    "CusumTest",
+    "DeltaEpsilon",
+    "Density",
+    "Dependence",
+    "DependenceMatrix",
+    "Derivative",
+    "Despiked",
+    "Differentiation",
+    "Distribution",
+    "Dominance",
+    "DominanceClusters",
+    "Dvs",
+    "EfficientSet",
+    "EmbeddingDelay",
+    "EmbeddingDimension",
+    "Forecast",
+    "Forecasts",
+    "GamModel",
+    "GpModel",
+    "Interval",
+    "KernelModel",
+    "LocalFlow",
+    "LoessModel",
+    "LyapunovExponent",
+    "MebootOptions",
+    "Moments",
+    "NpmrModel",
+    "PanelForecast",
+    "PartialDerivative",
+    "PartialMomentMatrices",
+    "PartialMoments",
+    "Partition",
+    "PermutationTest",
+    "PolynomialModel",
+    "Regression",
+    "RobustCertainty",
+    "Seasonality",
+    "Segment",
+    "Segmentation",
+    "Smoother",
+    "SmoothingSplineModel",
+    "Spectrum",
+    "SplineModel",
+    "Stack",
+    "StepModel",
+    "SupFTest",
+    "Superiority",
+    "SurrogateBand",
+    "SurrogateTest",
+    "TreeModel",
+    "VolterraTest",
+    "acf",
+    "anova",
+    "approximate_entropy",
+    "arma",
+    "auto_arma",
+    "autoregression",
+    "bai_perron",
+    "boost",
+    "bspline_basis",
+    "causation",
+    "causation_matrix",
+    "causation_test",
+    "ccf",
+    "cdf",
+    "chow_test",
+    "co_lpm",
+    "co_lpm_nd",
+    "co_upm",
+    "co_upm_nd",
+    "copula",
+    "correlation_dimension",
+    "correlation_sum",
+    "cross_entropy",
+    "cusum_test",
+    "d_lpm",
+    "d_upm",
+    "delta_epsilon",
+    "dependence",
+    "dependence_matrix",
+    "dependence_test",
+    "derivative",
+    "despike",
+    "differentiate",
+    "dominance",
+    "dominance_clusters",
+    "dominates",
+    "dpm_nd",
+    "dvs",
+    "efficient_set",
+    "embed",
+    "embedding_delay",
+    "embedding_dimension",
+    "entropy",
+    "forecast_many",
+    "gam",
+    "gaussian_process",
+    "get_threads",
+    "gravity",
+    "henon",
+    "information_criteria",
+    "kernel_density",
+    "kernel_regression",
+    "kl_divergence",
+    "local_flow",
+    "loess",
+    "lorenz",
+    "lpm",
+    "lpm_ratio",
+    "lpm_var",
+    "lyapunov_exponent",
+    "mackey_glass",
+    "match_endpoints",
+    "meboot",
+    "mode",
+    "modes",
+    "moments",
+    "monte_carlo",
+    "moving_average",
+    "normalize",
+    "nowcast",
+    "npmr",
+    "partial_derivative",
+    "partition",
+    "periodogram",
+    "pm_matrix",
+    "polynomial_regression",
+    "prediction_error",
+    "redundancy",
+    "regression",
+    "regression_spline",
+    "regression_tree",
+    "rescale",
+    "rescale_risk_neutral",
+    "rolling_lpm",
+    "rolling_lpm_var",
+    "rolling_upm",
+    "rolling_upm_var",
+    "rossler",
+    "sample_entropy",
+    "seasonality",
+    "set_progress",
+    "set_threads",
+    "smoothing_spline",
+    "smoothness",
+    "stack",
+    "step_regression",
+    "sup_f_test",
+    "superiority",
+    "surrogate_band",
+    "surrogate_test",
+    "surrogates",
+    "time_asymmetry",
+    "translation_error",
+    "upm",
+    "upm_ratio",
+    "upm_var",
+    "var_forecast",
+    "volterra_test",
+]

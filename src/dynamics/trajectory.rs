@@ -6,7 +6,7 @@ use super::dimension;
 use super::series::{Lags, Series};
 use crate::numeric::scale::unit_factor;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory};
+use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel};
 
 /// The delay embedding: row i is (x_i, x_{i+τ}, …, x_{i+(m−1)τ}). The columns of a table give a block each.
 pub fn embed<'a>(x: impl Into<Table<'a>>, dimension: usize, delay: usize) -> Result<Array2<f64>> {
@@ -18,12 +18,14 @@ pub fn embed<'a>(x: impl Into<Table<'a>>, dimension: usize, delay: usize) -> Res
     check_varying(columns.iter().map(min_max))?;
     let coordinates: Vec<&[f64]> =
         columns.iter().flat_map(|column| (0..dimension).map(move |axis| &column[axis * delay..][..count])).collect();
-    let mut states = memory::matrix(count, coordinates.len())?;
+    // Stored by columns, each coordinate is one plain copy.
+    let mut states = memory::matrix(coordinates.len(), count)?;
     let cells = states.as_slice_mut().expect("a new matrix is contiguous");
-    for (index, state) in cells.chunks_exact_mut(coordinates.len()).enumerate() {
-        state.iter_mut().zip(&coordinates).for_each(|(cell, coordinate)| *cell = coordinate[index]);
-    }
-    Ok(states)
+    parallel::for_each(cells.chunks_mut(count).zip(coordinates), count, |(cells, coordinate)| {
+        cells.copy_from_slice(coordinate);
+        Ok(())
+    })?;
+    Ok(states.reversed_axes())
 }
 
 fn finite_columns(table: Table) -> Result<Columns> {

@@ -14,6 +14,7 @@ use crate::runtime::{Result, Table, ensure, invalid, memory, parallel};
 
 /// Lengths with no other prime factors transform fastest.
 const PRIMES: [usize; 5] = [2, 3, 5, 7, 11];
+const BLOCK: usize = 1024;
 
 /// The result of [`match_endpoints`].
 #[derive(Debug, Clone, PartialEq)]
@@ -57,20 +58,28 @@ pub(super) fn best_segment(columns: &[Vec<f64>], trim: f64) -> Result<Option<(Ra
     let (n, margin) = (columns[0].len(), varying.iter().map(|series| series.margin / series.deviation).sum::<f64>());
     let spare = (trim * n as f64) as usize;
     let lengths = smooth_lengths(n - spare, n - 2);
-    let squares = |length: usize| squared_mismatches(&varying, length, n - 1 - length);
-    let least = parallel::map(lengths.len(), spare * columns.len(), |at| Ok(min_max(&squares(lengths[at])?).0))?;
+    // The starts go by in blocks that stay in the first cache.
+    let blocks = |length: usize| {
+        let (varying, starts) = (&varying, n - 1 - length);
+        let block = move |first| (first, squared_mismatches(varying, length, first..starts.min(first + BLOCK)));
+        (0..starts).step_by(BLOCK).map(block)
+    };
+    let least = parallel::map(lengths.len(), spare * columns.len() / 4, |at| {
+        Ok(blocks(lengths[at]).fold(f64::INFINITY, |least, (_, squares)| least.min(min_max(&squares).0)))
+    })?;
     let limit = min_max(&least).0.sqrt() + margin;
     let is_best = |square: &f64| square.sqrt() <= limit;
     let Some(length) = least.iter().rposition(is_best).map(|at| lengths[at]) else { return Ok(None) };
-    let found = squares(length)?.into_iter().enumerate().find(|(_, square)| is_best(square));
+    let found = blocks(length).flat_map(|(first, squares)| (first..).zip(squares)).find(|(_, square)| is_best(square));
     Ok(found.map(|(start, square)| (start..start + length, square.sqrt())))
 }
 
-/// The squared mismatches of the segments of one length, for the first so many starts.
-fn squared_mismatches(columns: &[Series], length: usize, starts: usize) -> Result<Vec<f64>> {
-    let mut squares = memory::zeros::<f64>(starts)?;
+/// The squared mismatches of the segments of one length, for some of their starts.
+fn squared_mismatches(columns: &[Series], length: usize, rows: Range<usize>) -> Vec<f64> {
+    let (starts, mut squares) = (rows.len(), vec![0.0; rows.len()]);
     for Series { values, deviation, .. } in columns {
-        let [first, second, after, next] = [0, 1, length, length + 1].map(|offset| &values[offset..][..starts]);
+        let [first, second, after, next] =
+            [0, 1, length, length + 1].map(|offset| &values[rows.start + offset..][..starts]);
         let (squares, inverse) = (&mut squares[..starts], deviation.powi(-2));
         vectorized(
             #[inline(always)]
@@ -83,7 +92,7 @@ fn squared_mismatches(columns: &[Series], length: usize, starts: usize) -> Resul
             },
         );
     }
-    Ok(squares)
+    squares
 }
 
 /// The products of [`PRIMES`] from `least` to `most`, ascending.

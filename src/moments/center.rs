@@ -66,7 +66,7 @@ pub fn modes(x: &[f64], options: &CenterOptions) -> Result<Vec<f64>> {
         }
         let range = (low * shrink, high * shrink);
         let binning = match values.len() {
-            ..=COPY_UP_TO => Binning::by_selection(values.to_mut(), range),
+            ..=COPY_UP_TO => Binning::of_sorted(&sorted(&values)?),
             _ => Binning::by_bracketing(&values, range)?,
         };
         let peaks = Peaks::find(&binning, &binning.count_in_parallel(&values)?);

@@ -14,7 +14,9 @@ def pytest_generate_tests(metafunc):
     if "case" in metafunc.fixturenames:
         applies = getattr(metafunc.function, "applies", lambda case: True)
         chosen = {name: case for name, case in cases().items() if applies(case)}
-        metafunc.parametrize("case", chosen.values(), ids=chosen)
+        # Hard input is what these warnings are for.
+        warns = pytest.mark.filterwarnings("ignore:over a tenth of the replicates", "ignore:perfect separation")
+        metafunc.parametrize("case", [pytest.param(case, marks=warns) for case in chosen.values()], ids=chosen)
 
 
 @pytest.fixture(autouse=True)

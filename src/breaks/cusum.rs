@@ -55,17 +55,19 @@ pub fn cusum_test(y: &[f64], x: Option<Table>, options: &CusumOptions) -> Result
     check::min_length("y", y.len(), coefficient_count(x) + 2)?;
     let (sample, whole) = Sample::new(y, x)?;
     let kind = options.kind;
-    let (residuals, norm) = kind.residuals(&sample, &whole)?;
+    let (mut process, norm) = kind.residuals(&sample, &whole)?;
+    // Fresh memory costs more than the passes below, so the sums replace the residuals, and the boundary the sample.
+    drop(sample);
     let (shrink, mut total) = (if whole.rss > 0.0 { 1.0 / norm } else { 0.0 }, 0.0);
-    let mut process = memory::with_capacity(residuals.len() + 1)?;
-    process.push(0.0);
-    process.extend(residuals.iter().map(|residual| {
-        total += residual;
-        total * shrink
-    }));
+    let count = process.len();
+    for slot in &mut process {
+        total += std::mem::replace(slot, total * shrink);
+    }
+    process.reserve_exact(1);
+    process.push(total * shrink);
     let excess = |a: f64| kind.pvalue(a) - (1.0 - options.level);
     let critical = find_root(|a| Ok(excess(a)), (0.0, excess(0.0)), (6.0, excess(6.0)), 0.0)?;
-    let growth = if kind == CusumKind::Recursive { 2.0 / residuals.len() as f64 } else { 0.0 };
+    let growth = if kind == CusumKind::Recursive { 2.0 / count as f64 } else { 0.0 };
     let mut boundary = memory::collect((0..process.len()).map(|j| 1.0 + growth * j as i64 as f64))?;
     let [statistic] = reduce([&process, &boundary], [0.0], |[sum, shape]| [sum.abs() / shape], |_, a, b| greater(a, b));
     boundary.iter_mut().for_each(|shape| *shape *= critical);

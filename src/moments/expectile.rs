@@ -75,7 +75,7 @@ impl Expectiles {
 /// The equation is linear between values, so this ends on the root, after two or three passes from a near start.
 /// It gives `None` if the sums overflow or the root proves slow to reach.
 pub(super) fn expectile_from(start: f64, probability: f64, x: &[f64]) -> Option<f64> {
-    let (n, mut target) = (x.len() as f64, start);
+    let (n, mut target, mut below_before) = (x.len() as f64, start, f64::NAN);
     for _ in 0..50 {
         let pass = |x: &[f64]| {
             sums(
@@ -102,9 +102,11 @@ pub(super) fn expectile_from(start: f64, probability: f64, x: &[f64]) -> Option<
         target += step;
         // A step below the noise of the two sums, or of the target, only confirms the root.
         let noise = 8.0 * (probability * upper + (1.0 - probability) * lower) / slope + target.abs();
-        if step.abs() <= f64::EPSILON * noise {
+        // So does one after a step that passed no value, and therefore solved the right line.
+        if step.abs() <= f64::EPSILON * noise || below == below_before {
             return Some(target);
         }
+        below_before = below;
     }
     None
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use super::generator::checked_columns;
+use super::generator::borrowed_columns;
 use crate::dynamics::Series;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::min_max;
@@ -34,7 +34,7 @@ pub struct Segment {
 /// With Δ_j = (x_{stop+j} − x_{start+j})/s, it minimises √(Δ_0² + (Δ_1 − Δ_0)²) over the lengths with no prime factor
 /// above 11. Of equals it takes the longest, then the earliest. The cost is O(trim·n) for each such length.
 pub fn match_endpoints<'a>(x: impl Into<Table<'a>>, trim: f64) -> Result<Segment> {
-    let columns = checked_columns(x.into())?;
+    let columns = borrowed_columns(x.into())?;
     ensure!(trim > 0.0 && trim <= 0.5, "trim must be above 0 and at most 0.5, not {trim}");
     let (rows, mismatch) = best_segment(&columns, trim)?.ok_or_else(|| {
         invalid!("no length within trim of the {} values of x qualifies; raise trim or give more", columns[0].len())
@@ -43,19 +43,20 @@ pub fn match_endpoints<'a>(x: impl Into<Table<'a>>, trim: f64) -> Result<Segment
 }
 
 /// Some rows of the columns, as a table.
-pub(super) fn rows_of(columns: &[Vec<f64>], rows: Range<usize>) -> Result<Array2<f64>> {
+pub(super) fn rows_of(columns: &[impl AsRef<[f64]>], rows: Range<usize>) -> Result<Array2<f64>> {
     let mut table = memory::matrix(rows.len(), columns.len())?;
     for (mut cells, column) in table.columns_mut().into_iter().zip(columns) {
-        cells.assign(&ndarray::aview1(&column[rows.clone()]));
+        cells.assign(&ndarray::aview1(&column.as_ref()[rows.clone()]));
     }
     Ok(table)
 }
 
 /// The rows of the best segment and its mismatch, if any length qualifies.
-pub(super) fn best_segment(columns: &[Vec<f64>], trim: f64) -> Result<Option<(Range<usize>, f64)>> {
-    let mut varying = columns.iter().map(|column| Series::new(column)).collect::<Result<Vec<_>>>()?;
+pub(super) fn best_segment(columns: &[impl AsRef<[f64]>], trim: f64) -> Result<Option<(Range<usize>, f64)>> {
+    let mut varying = columns.iter().map(|column| Series::new(column.as_ref())).collect::<Result<Vec<_>>>()?;
     varying.retain(|series| !series.is_constant());
-    let (n, margin) = (columns[0].len(), varying.iter().map(|series| series.margin / series.deviation).sum::<f64>());
+    let (n, margin) =
+        (columns[0].as_ref().len(), varying.iter().map(|series| series.margin / series.deviation).sum::<f64>());
     let spare = (trim * n as f64) as usize;
     let lengths = smooth_lengths(n - spare, n - 2);
     // The starts go by in blocks that stay in the first cache.

@@ -1,5 +1,7 @@
 //! Makes replicates: the work that all of them share is done once, and each thread has its own buffers.
 
+use std::borrow::Cow;
+
 use ndarray::Array3;
 
 use super::autoregressive::Autoregressive;
@@ -43,13 +45,18 @@ pub fn surrogates<'a>(x: impl Into<Table<'a>>, options: &SurrogateOptions) -> Re
     Ok(replicates)
 }
 
-/// Copies of at least one column of at least four finite values.
+/// Copies of the [`borrowed_columns`].
 pub(super) fn checked_columns(table: Table) -> Result<Vec<Vec<f64>>> {
+    Ok(borrowed_columns(table)?.into_iter().map(Cow::into_owned).collect())
+}
+
+/// At least one column of at least four finite values.
+pub(super) fn borrowed_columns(table: Table<'_>) -> Result<Vec<Cow<'_, [f64]>>> {
     ensure!(table.columns() > 0, "x needs at least 1 column, but has 0");
     check::finite_table("x", table)?;
     check::min_length("x", table.rows(), 4)?;
     ensure!(table.rows() < check::MAX_ROWS, "x must have fewer than {} rows", check::MAX_ROWS);
-    Ok(Columns::of(table)?.into_vec().into_iter().map(|column| column.into_owned()).collect())
+    Ok(Columns::of(table)?.into_vec())
 }
 
 pub(super) fn is_constant(column: &[f64]) -> bool {

@@ -26,16 +26,30 @@ class Result:
     """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    _required: ClassVar[frozenset[str]]
     _shown: ClassVar[tuple[str, ...] | None] = None
     """The attributes in the repr. By default they are the public fields that are not None."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+        # The methods are written here once, since generating them for each class would double the time to import.
+        dataclasses.dataclass(init=False, eq=False, repr=False, kw_only=True)(cls)
+        cls._required = frozenset(
+            field.name for field in dataclasses.fields(cls) if field.default is dataclasses.MISSING
+        )
 
-    def __post_init__(self) -> None:
-        for value in self.__dict__.values():
+    def __init__(self, **fields: Any) -> None:
+        if not self._required <= fields.keys() <= self.__dataclass_fields__.keys():
+            raise TypeError(f"{type(self).__name__} needs the fields {sorted(self._required)}, not {sorted(fields)}")
+        self.__dict__.update(fields)
+        for value in fields.values():
             freeze(value)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __delattr__(self, name: str) -> None:
+        raise dataclasses.FrozenInstanceError(f"cannot delete field {name!r}")
 
     def __repr__(self) -> str:
         names = self._shown or [field.name for field in dataclasses.fields(self) if field.name[0] != "_"]

@@ -32,6 +32,8 @@ def install(interpreter: str, folder: Path, *requirements: object) -> Path:
 
 def try_demo(source: object, folder: Path) -> None:
     folder.mkdir()
+    # Cargo would take an earlier build of the crate for that of these sources.
+    run("cargo", "clean", "--quiet", "--release", "--package", "nns-rs", folder=ROOT)
     python = install(sys.executable, folder, source)
     run(python, "-c", "import nns_rs; assert nns_rs.lpm(2, 5, [1, 2, 4, 8, 16]) == 5.2", folder=folder)
     run(python, "-m", "pip", "install", "--quiet", "--group", f"{ROOT / 'pyproject.toml'}:demo", folder=folder)

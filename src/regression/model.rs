@@ -163,7 +163,8 @@ impl Regression {
     /// The slopes between a curve's points, or a single 0 if there is one point. None for a grid or a classifier.
     pub fn slopes(&self) -> Result<Option<Vec<f64>>> {
         let (Shape::Curve(curve) | Shape::Smooth(curve, _)) = &self.fit.shape else { return Ok(None) };
-        curve.slopes().map(Some)
+        let slopes = curve.slopes()?;
+        check::in_range("x or y", &slopes).map(|()| Some(slopes))
     }
 
     /// The edges of each column of a grid.

@@ -129,3 +129,9 @@ def test_shuffling_and_halving_change_nothing(sample, order, center):
     fitted = nns.regression(x, y, order=order, center=center).fitted
     assert_array_equal(nns.regression(x / 4, y / 2, order=order, center=center).fitted, fitted / 2)
     assert_allclose(nns.regression(x[::-1], y[::-1], order=order, center=center).fitted, fitted[::-1], atol=1e-9)
+
+
+def test_a_slope_past_the_range_of_floats_is_refused():
+    x = np.tile([0, 1e-200], 40)
+    with pytest.raises(ValueError, match="too large for float64"):
+        _ = nns.regression(x, np.tile([0, 1e200], 40)).slopes

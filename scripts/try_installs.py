@@ -43,7 +43,7 @@ def try_demo(source: object, folder: Path) -> None:
 def try_oldest(interpreter: str, wheel: Path, folder: Path) -> None:
     bounds = [requirement.replace(">=", "==") for requirement in PROJECT["project"]["dependencies"]]
     python = install(interpreter, folder, wheel, *bounds, "--group", f"{ROOT / 'pyproject.toml'}:test")
-    run(python, "-m", "pytest", "--quiet", "--numprocesses", "auto", "tests", folder=ROOT)
+    run(python, "-m", "pytest", "--quiet", "--numprocesses", "auto", "--dist", "loadgroup", "tests", folder=ROOT)
 
 
 def main() -> None:

@@ -16,16 +16,19 @@ sys.path.append(str(Path(__file__).parents[1]))
 from catalogue import cases
 from outcomes import read, rows_to_predict
 
+# Arrays that a new NumPy writes in protocol 5 do not load in NumPy 2.0.
+PROTOCOL = 4
+
 
 def stored_results():
     for name, case in cases().items():
         bound = case.bind()
         if isinstance(result := bound(), Result):
             rows = rows_to_predict(bound, result)
-            yield name, (pickle.dumps(result, 5), rows, read(result, rows))
-    yield "moments-PartialMoments", (pickle.dumps(nns.PartialMoments(5).update([1, 2, 4, 8, 16]), 5), None, {})
+            yield name, (pickle.dumps(result, PROTOCOL), rows, read(result, rows))
+    yield "moments-PartialMoments", (pickle.dumps(nns.PartialMoments(5).update([1, 2, 4, 8, 16]), PROTOCOL), None, {})
 
 
 if __name__ == "__main__":
     with lzma.open(Path(__file__).with_name(f"format-{FORMAT_VERSION}.xz"), "xb") as file:
-        pickle.dump(dict(stored_results()), file, 5)
+        pickle.dump(dict(stored_results()), file, PROTOCOL)

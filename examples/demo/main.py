@@ -8,17 +8,17 @@ import matplotlib
 # Each part is a module in parts/ with a `run(folder)`; its docstring is its heading.
 PARTS = [
     "moments",
-    "smoothers",
-    "regression",
-    "ensembles",
-    "local_smoothers",
-    "derivatives",
     "dependence",
+    "regression",
     "comparison",
     "bootstrap",
-    "forecast",
     "breaks",
+    "smoothers",
+    "local_smoothers",
     "series",
+    "ensembles",
+    "derivatives",
+    "forecast",
     "dynamics",
     "surrogates",
 ]

@@ -1,27 +1,36 @@
-use divan::Bencher;
-use nns_rs::comparison::{self, AnovaOptions, DominanceOptions};
-use nns_rs::ndarray::Array2;
+use nns_rs::comparison::*;
 
-use crate::normal;
+use crate::case::default;
+use crate::data::Data;
 
-fn table(rows: usize, columns: usize) -> Array2<f64> {
-    Array2::from_shape_vec((rows, columns), normal(rows * columns, 1)).unwrap()
+fn degree(degree: usize) -> DominanceOptions {
+    with!(DominanceOptions { degree })
 }
 
-#[divan::bench(args = [100, 10_000])]
-fn anova(bencher: Bencher, n: usize) {
-    let groups = table(n, 2);
-    bencher.bench(|| comparison::anova(&groups, &AnovaOptions { seed: Some(1), ..Default::default() }));
+fn continuous() -> DominanceOptions {
+    with!(DominanceOptions { cdf: Cdf::Continuous })
 }
 
-#[divan::bench(args = [1_000, 1_000_000])]
-fn superiority(bencher: Bencher, n: usize) {
-    let (x, y) = (normal(n, 1), normal(n, 2));
-    bencher.bench(|| comparison::superiority(&x, &y, &Default::default()));
+impl Data {
+    fn above_x(&self) -> Vec<f64> {
+        self.x().into_iter().map(|x| x + 1.0).collect()
+    }
 }
 
-#[divan::bench(args = [1, 2, 3])]
-fn efficient_set(bencher: Bencher, degree: usize) {
-    let returns = table(252, 2000);
-    bencher.bench(|| comparison::efficient_set(&returns, &DominanceOptions { degree, ..Default::default() }));
+cases! {
+    anova(x = table(2)) [10_000] = anova(&x, &with!(AnovaOptions { seed: Some(1) }));
+    anova_medians(x = table(2)) [100_000] =
+        anova(&x, &with!(AnovaOptions { center: Center::Median, compare: Compare::Centers, seed: Some(1) }));
+    anova_robust(x = table(5)) [10_000] =
+        anova(&x, &with!(AnovaOptions { robust: true, resamples: 30, seed: Some(1) }));
+    anova_permutations(x = table(3)) [10_000] = anova(&x, &with!(AnovaOptions { permutations: 49, seed: Some(1) }));
+    superiority(x, y) [200_000] = superiority(&x, &y, &default());
+    dominates(above_x, x) [200_000] = dominates(&above_x, &x, &default());
+    dominates_degree_3(positive, x) [200_000] = dominates(&positive, &x, &degree(3));
+    dominance(x, positive) [200_000] = dominance(&x, &positive, &continuous()) => curves();
+    efficient_set_degree_1(x = table(150)) [5_000] = efficient_set(&x, &default());
+    efficient_set_continuous(x = table(150)) [5_000] = efficient_set(&x, &continuous());
+    efficient_set_degree_2(x = table(150)) [5_000] = efficient_set(&x, &degree(2));
+    efficient_set_degree_3(x = table(150)) [5_000] = efficient_set(&x, &degree(3));
+    dominance_clusters(x = table(150)) [5_000] = dominance_clusters(&x, 3, &degree(2));
 }

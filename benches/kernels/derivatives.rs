@@ -1,20 +1,19 @@
 use std::hint::black_box;
 
-use divan::Bencher;
-use nns_rs::derivatives;
-use nns_rs::ndarray::Array2;
+use nns_rs::Error;
+use nns_rs::derivatives::{PartialDerivativeOptions as Options, *};
 
-use crate::normal;
+use crate::case::default;
 
-#[divan::bench(args = [1_000, 10_000])]
-fn partial_derivative(bencher: Bencher, n: usize) {
-    let x = Array2::from_shape_vec((n, 3), normal(3 * n, 1)).expect("the shape fits");
-    let y: Vec<f64> =
-        x.outer_iter().zip(normal(n, 2)).map(|(row, noise)| row[0].sin() * row[1] + 0.1 * noise).collect();
-    bencher.bench(|| derivatives::partial_derivative(&x, &y, &Default::default()));
-}
-
-#[divan::bench]
-fn differentiate() -> nns_rs::Result<derivatives::Differentiation> {
-    derivatives::differentiate(|x| Ok(x.sin()), black_box(1.0), &Default::default())
+cases! {
+    derivative(x, y) [100_000] = derivative(&x, &y, &default());
+    derivative_nns(x, y) [100_000] = derivative(&x, &y, &with!(DerivativeOptions { method: DerivativeMethod::Nns }));
+    partial_derivative(x = table(3), y) [1_000] = partial_derivative(&x, &y, &default());
+    partial_derivative_one_column(x, y) [1_000] = partial_derivative(&x, &y, &with!(Options { degree: 1 }));
+    partial_derivative_median(x = table(6), y) [1_000] = partial_derivative(&x, &y, &with!(Options { at: At::Median }));
+    partial_derivative_few_neighbours(x = table(2), y) [5_000] =
+        partial_derivative(&x, &y, &with!(Options { neighbors: Some(30) }));
+    partial_derivative_vary(x = table(2), y) [1_000] =
+        partial_derivative(&x, &y, &with!(Options { at: At::Varying(Column::Position(0), &[0.0, 1.0]) }));
+    differentiate() [] = differentiate(|x| Ok::<_, Error>(x.sin()), black_box(1.0), &default());
 }

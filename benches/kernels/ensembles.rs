@@ -1,24 +1,34 @@
-use divan::Bencher;
-use nns_rs::ensembles;
-use nns_rs::ndarray::Array2;
+use nns_rs::Result;
+use nns_rs::ensembles::*;
+use nns_rs::regression::{Reduce, Task};
 
-use crate::normal;
+use crate::case::default;
 
-/// Eight normal columns, and a noisy product of two of them.
-fn sample(n: usize) -> (Array2<f64>, Vec<f64>) {
-    let x = Array2::from_shape_vec((n, 8), normal(8 * n, 1)).unwrap();
-    let y = x.rows().into_iter().zip(normal(n, 2)).map(|(row, noise)| row[0] * row[1] + 0.3 * noise).collect();
-    (x, y)
+fn mean_absolute_error(actual: &[f64], predicted: &[f64]) -> Result<f64> {
+    Ok(actual.iter().zip(predicted).map(|(a, p)| (a - p).abs()).sum::<f64>() / actual.len() as f64)
 }
 
-#[divan::bench(args = [200, 4_000], sample_count = 10)]
-fn stack(bencher: Bencher, n: usize) {
-    let (x, y) = sample(n);
-    bencher.bench(|| ensembles::stack(&x, &y, &Default::default()));
+fn classify() -> StackOptions<'static> {
+    with!(StackOptions { task: Task::Classification })
 }
 
-#[divan::bench(args = [200, 2_000], sample_count = 5)]
-fn boost(bencher: Bencher, n: usize) {
-    let (x, y) = sample(n);
-    bencher.bench(|| ensembles::boost(&x, &y, &Default::default()));
+cases! {
+    stack(x = table(4), y) [50, 1_000] = stack(&x, &y, &default()) => predict(&x) => predict_interval(&x, 0.95);
+    stack_one_column(x, y) [50, 1_000] =
+        stack(&x, &y, &with!(StackOptions { validation: Validation::Holdout { share: 0.3, repeats: 2 } }))
+        => predict(&x);
+    stack_series(x = table(3), y) [50, 1_000] = stack(&x, &y, &with!(StackOptions {
+        validation: Validation::Horizon { rows: 2, blocks: 5 }, reduce: Reduce::All
+    })) => predict(&x);
+    stack_loss(x = table(3), y) [50, 1_000] = stack(&x, &y, &with!(StackOptions {
+        members: vec![Member::Grid, Member::Index], loss: Some(Loss(&mean_absolute_error))
+    })) => predict(&x);
+    stack_classes(x = table(3), y = labels(3)) [50, 1_000] =
+        stack(&x, &y, &StackOptions { balance: true, ..classify() }) => predict(&x) => predict_proba(&x);
+    stack_cutoff(x = table(3), y = labels(2)) [50, 1_000] =
+        stack(&x, &y, &StackOptions { cutoff: Cutoff::Auto, ..classify() }) => predict(&x);
+    boost(x = table(3), y) [50, 300] = boost(&x, &y, &with!(BoostOptions { epochs: 3 })) => predict(&x);
+    boost_search(x = table(5), y = labels(3)) [50, 300] = boost(&x, &y, &with!(BoostOptions {
+        trials: 12, epochs: 2, stack: StackOptions { validation: Validation::Folds(3), ..classify() }
+    })) => predict(&x);
 }

@@ -1,4 +1,11 @@
 //! Timings of the crate from Rust, a module a family: `cargo bench -- moments`.
+//!
+//! The cases are those of `tests/catalogue`, by name, size and options. After a blank line, a family adds the
+//! functions and methods that those do not reach. `TEXTURE="heavy ties"` changes the data: see [`data::Texture`].
+
+#[macro_use]
+mod case;
+mod data;
 
 mod bootstrap;
 mod breaks;
@@ -13,16 +20,9 @@ mod moments;
 mod regression;
 mod series;
 mod smoothers;
+mod streaming;
 mod surrogates;
-
-use rand::SeedableRng;
-use rand_distr::{Distribution, StandardNormal};
 
 fn main() {
     divan::main();
-}
-
-/// Standard normal values from a seed.
-fn normal(count: usize, seed: u64) -> Vec<f64> {
-    StandardNormal.sample_iter(rand_pcg::Pcg64Mcg::seed_from_u64(seed)).take(count).collect()
 }

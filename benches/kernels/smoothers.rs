@@ -1,30 +1,43 @@
-use divan::Bencher;
-use nns_rs::ndarray::Array2;
-use nns_rs::smoothers::{self, Smoother};
+use nns_rs::smoothers::*;
 
-use crate::normal;
+use crate::case::default;
 
-fn noisy_sine(x: &[f64]) -> Vec<f64> {
-    x.iter().zip(normal(x.len(), 2)).map(|(x, noise)| (2.0 * x).sin() + 0.3 * noise).collect()
+fn smooth_by<'a>(smoothness: Smoothness) -> SmoothingSplineOptions<'a> {
+    with!(SmoothingSplineOptions { smoothness })
 }
 
-#[divan::bench(args = [1_000, 100_000])]
-fn smoothing_spline(bencher: Bencher, n: usize) {
-    let x = normal(n, 1);
-    let y = noisy_sine(&x);
-    bencher.bench(|| smoothers::smoothing_spline(&x, &y, &Default::default())?.r2());
-}
-
-#[divan::bench(args = [1_000, 100_000])]
-fn regression_spline(bencher: Bencher, n: usize) {
-    let x = normal(n, 1);
-    let y = noisy_sine(&x);
-    bencher.bench(|| smoothers::regression_spline(&x, &y, &Default::default())?.r2());
-}
-
-#[divan::bench(args = [2_000, 50_000])]
-fn gam(bencher: Bencher, n: usize) {
-    let x = Array2::from_shape_vec((n, 4), normal(4 * n, 1)).unwrap();
-    let y = noisy_sine(&x.column(0).to_vec());
-    bencher.bench(|| smoothers::gam(&x, &y, &Default::default())?.r2());
+cases! {
+    polynomial_regression(x, y) [100_000] = polynomial_regression(&x, &y, &default()) => predict(&x);
+    polynomial_regression_weights(x, y, weights = cycle(1, 3)) [100_000] =
+        polynomial_regression(&x, &y, &PolynomialOptions { degree: Some(4), weights: Some(&weights) }) => predict(&x);
+    step_regression(x, y) [3_000] = step_regression(&x, &y, &default()) => predict(&x);
+    step_regression_quantiles(x, y) [100_000] =
+        step_regression(&x, &y, &with!(StepOptions { placement: Placement::Quantile })) => predict(&x);
+    step_regression_uniform(x, y) [100_000] =
+        step_regression(&x, &y, &with!(StepOptions { cuts: Cuts::Count(1), placement: Placement::Uniform }))
+        => predict(&x);
+    bspline_basis(x) [100_000] = bspline_basis(&x, &[], &with!(BasisOptions { degree: 5 }));
+    regression_spline(x, y) [100_000] = regression_spline(&x, &y, &default()) => predict(&x);
+    regression_spline_natural(x, y, weights = cycle(1, 3)) [100_000] = regression_spline(&x, &y, &with!(SplineOptions {
+        knots: Cuts::Count(4), natural: true, weights: Some(&weights)
+    })) => predict(&x);
+    regression_spline_pieces(x, y) [100_000] =
+        regression_spline(&x, &y, &with!(SplineOptions { knots: Cuts::Count(1), degree: 4, continuity: Some(-1) }))
+        => predict(&x);
+    smoothing_spline(x, y) [100_000] = smoothing_spline(&x, &y, &default())
+        => predict(&x) => confidence_interval(&x, 0.95) => derivative(&x, 1);
+    smoothing_spline_loocv(x, y, weights = cycle(1, 3)) [20_000] = smoothing_spline(&x, &y, &SmoothingSplineOptions {
+        weights: Some(&weights), ..smooth_by(Smoothness::Chosen(Criterion::Loocv))
+    }) => predict(&x);
+    smoothing_spline_all_knots(x, y) [100_000] =
+        smoothing_spline(&x, &y, &SmoothingSplineOptions { knots: KnotCount::All, ..smooth_by(Smoothness::Spar(0.8)) })
+        => predict(&x);
+    smoothing_spline_df(x, y) [100_000] = smoothing_spline(&x, &y, &smooth_by(Smoothness::Df(5.0))) => predict(&x);
+    gam(x = table(3), y) [100_000] = gam(&x, &y, &default()) => predict(&x) => confidence_interval(&x, 0.95);
+    gam_offset(x = table(2), y, weights = cycle(1, 3), offset = sample(7)) [100_000] =
+        gam(&x, &y, &with!(GamOptions { linear: &[1], weights: Some(&weights), offset: Some(&offset) })) => predict(&x);
+    gam_binomial(x = table(2), y = labels(2)) [20_000] =
+        gam(&x, &y, &with!(GamOptions { family: Family::Binomial })) => predict(&x);
+    gam_poisson(x = table(2), y = labels(9)) [20_000] =
+        gam(&x, &y, &with!(GamOptions { family: Family::Poisson })) => predict(&x);
 }

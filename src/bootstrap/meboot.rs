@@ -8,7 +8,7 @@ use super::{MebootOptions, Metric, Rho};
 use crate::numeric::random::Streams;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel, pass};
 
 /// Replicates of the k columns of a table of n rows.
 #[derive(Debug, Clone, PartialEq)]
@@ -61,7 +61,7 @@ pub(super) fn resample(x: Table, rho: Rho, options: &MebootOptions) -> Result<Bo
     let rho = match rho {
         Rho::Free => None,
         Rho::All(target) => Some(memory::collect(std::iter::repeat_n(target, count))?),
-        Rho::Each(targets) => Some(memory::copy(targets)?),
+        Rho::Each(targets) => Some(pass::copy(targets)?),
     };
     let streams = Streams::new(options.seed)?;
     let cost = 200 + n * if rho.is_none() || options.metric == Metric::Pearson { 6 } else { 40 };
@@ -73,10 +73,9 @@ pub(super) fn resample(x: Table, rho: Rho, options: &MebootOptions) -> Result<Bo
         *achieved = samplers[column].replicate(stream, target, workspace, replicate)?.unwrap_or_default();
         Ok(())
     })?;
-    let shaped = "the buffers were made in these shapes";
     Ok(Bootstrap {
-        ensemble: Array2::from_shape_vec((k, n), mean_of_rows(&values, k * n)?).expect(shaped).reversed_axes(),
-        replicates: Array3::from_shape_vec((count, k, n), values).expect(shaped).permuted_axes([0, 2, 1]),
+        ensemble: memory::shaped([k, n], mean_of_rows(&values, k * n)?).reversed_axes(),
+        replicates: memory::shaped([count, k, n], values).permuted_axes([0, 2, 1]),
         achieved: rho.is_some().then_some(achieved),
         rho,
         slope: samplers.iter().map(|sampler| sampler.series.line.slope()).collect(),

@@ -10,7 +10,7 @@ use crate::numeric::centering::Centering;
 use crate::numeric::ranks::average_ranks_into;
 use crate::numeric::sort::{Sorted, argsort};
 use crate::numeric::sum::{dot, sums};
-use crate::runtime::{Result, check, ensure, memory};
+use crate::runtime::{Result, check, ensure, memory, pass};
 use crate::series::detrend::Line;
 
 const MIN_LENGTH: usize = 5;
@@ -75,12 +75,12 @@ impl Series {
         let (mut places, mut in_time) = (memory::zeros(n)?, in_time);
         order.iter().zip(0..).for_each(|(&t, place)| places[t as usize] = place);
         average_ranks_into(&residuals, &order, &mut in_time);
-        let ranks = memory::collect(order.iter().map(|&t| in_time[t as usize] - 1.0 - middle))?;
+        let ranks = pass::map(&order, |t| in_time[t as usize] - 1.0 - middle)?;
         let gauge = match metric {
             Metric::Pearson => Gauge::Pearson,
             Metric::Spearman => Gauge::Spearman { rank_length: dot(&ranks, &ranks).sqrt() },
-            Metric::NnsCorrelation => Gauge::NnsCorrelation(Partner::new(memory::copy(&residuals)?)?),
-            Metric::NnsDependence => Gauge::NnsDependence(Partner::new(memory::copy(&residuals)?)?),
+            Metric::NnsCorrelation => Gauge::NnsCorrelation(Partner::new(pass::copy(&residuals)?)?),
+            Metric::NnsDependence => Gauge::NnsDependence(Partner::new(pass::copy(&residuals)?)?),
         };
         let times = memory::collect(order.iter().map(|&t| f64::from(t) - middle))?;
         Ok(Self { line, detrended, length: dot(&residuals, &residuals).sqrt(), residuals, times, places, ranks, gauge })

@@ -4,9 +4,9 @@ use super::fit::Fit;
 use super::sample::{Sample, coefficient_count};
 use crate::numeric::distributions::normal_cdf;
 use crate::numeric::scalar_search::find_root;
-use crate::numeric::simd::{greater, reduce};
-use crate::numeric::sum::{mean, squares_about};
-use crate::runtime::{Result, Table, check, memory};
+use crate::numeric::simd::greater;
+use crate::numeric::sum::{mean, reduce_long, squares_about};
+use crate::runtime::{Result, Table, check, memory, pass};
 
 /// Below this statistic the series for the p-value converge slowly, and the p-value is 1 to rounding.
 const LEAST_STATISTIC: f64 = 0.05;
@@ -68,9 +68,10 @@ pub fn cusum_test(y: &[f64], x: Option<Table>, options: &CusumOptions) -> Result
     let excess = |a: f64| kind.pvalue(a) - (1.0 - options.level);
     let critical = find_root(|a| Ok(excess(a)), (0.0, excess(0.0)), (6.0, excess(6.0)), 0.0)?;
     let growth = if kind == CusumKind::Recursive { 2.0 / count as f64 } else { 0.0 };
-    let mut boundary = memory::collect((0..process.len()).map(|j| 1.0 + growth * j as i64 as f64))?;
-    let [statistic] = reduce([&process, &boundary], [0.0], |[sum, shape]| [sum.abs() / shape], |_, a, b| greater(a, b));
-    boundary.iter_mut().for_each(|shape| *shape *= critical);
+    let mut boundary = pass::collect(process.len(), |rows| rows.map(|j| 1.0 + growth * j as i64 as f64))?;
+    let [statistic] =
+        reduce_long([&process, &boundary], [0.0], |[sum, shape]| [sum.abs() / shape], |_, a, b| greater(a, b));
+    pass::update(&mut boundary, move |shape| shape * critical);
     Ok(CusumTest { statistic, pvalue: kind.pvalue(statistic), process, boundary })
 }
 

@@ -8,7 +8,7 @@ use super::sample::Sample;
 use crate::numeric::centering::Centering;
 use crate::numeric::least_squares::{LeastSquares, Triangle};
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, memory, parallel, progress};
+use crate::runtime::{Result, memory, parallel, pass, progress};
 
 /// A column is absent from a regime if the earlier ones leave less than this share of its centred length.
 pub(super) const RANK_TOLERANCE: f64 = 1e-10;
@@ -116,7 +116,7 @@ impl Fit {
     /// y less the fitted function, on any rows of the sample.
     pub(super) fn residuals_on(&self, sample: &Sample, rows: Range<usize>) -> Result<Vec<f64>> {
         let (target, unit) = (self.target(), 1.0 / self.target().factor);
-        let mut residuals = memory::collect(sample.y()[rows.clone()].iter().map(|&y| target.apply(y) * unit))?;
+        let mut residuals = pass::map(&sample.y()[rows.clone()], move |y| target.apply(y) * unit)?;
         self.add_explained(sample.columns.iter().map(|column| &column[rows.clone()]), -1.0, &mut residuals);
         Ok(residuals)
     }

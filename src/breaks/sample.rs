@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fit::Fit;
 use crate::numeric::scale::unit_factor_of;
-use crate::runtime::{Columns, Result, Table, check, ensure, invalid, memory};
+use crate::runtime::{Columns, Result, Table, check, ensure, invalid, pass};
 
 /// The least number of rows in a regime.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -66,13 +66,13 @@ impl Sample {
         if let Some(x) = x {
             check::same_length(("y", n), ("x", x.rows()))?;
             check::finite_table("x", x)?;
-            columns.extend(Columns::of(x)?.into_vec().into_iter().map(|column| column.into_owned()));
+            columns.extend(Columns::of(x)?.into_owned()?);
         }
         check::min_length("y", n, k)?;
-        columns.push(memory::copy(y)?);
+        columns.push(pass::copy(y)?);
         let factors: Vec<f64> = columns.iter().map(|column| unit_factor_of(column)).collect();
-        for (column, factor) in columns.iter_mut().zip(&factors) {
-            column.iter_mut().for_each(|value| *value *= factor);
+        for (column, &factor) in columns.iter_mut().zip(&factors) {
+            pass::update(column, move |value| value * factor);
         }
         let mut sample = Self { columns, factors, floor: 0.0 };
         let mut whole = sample.fit(0..n)?;
@@ -116,7 +116,7 @@ impl Sample {
     /// The rows of a regime as a sample of their own, without the columns that are absent there.
     pub(super) fn part(&self, regime: &Fit) -> Result<Self> {
         let used = || regime.kept().iter().copied().chain([self.k() - 1]);
-        let columns = used().map(|j| memory::copy(&self.columns[j][regime.rows.clone()])).collect::<Result<_>>()?;
+        let columns = used().map(|j| pass::copy(&self.columns[j][regime.rows.clone()])).collect::<Result<_>>()?;
         Ok(Self { columns, factors: used().map(|j| self.factors[j]).collect(), floor: self.floor })
     }
 

@@ -10,7 +10,7 @@ use super::fit::{Fit, total_rss};
 use super::long_run::long_run_covariance;
 use super::sample::Sample;
 use crate::numeric::centering::Centering;
-use crate::runtime::{Columns, Lazy, Result, Stored, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Lazy, Result, Stored, Table, check, ensure, memory, parallel, pass};
 
 /// The result of [`bai_perron`](super::bai_perron). Its paths have an entry for each count of breaks from 0,
 /// and are `None` if a penalty chose the breaks.
@@ -126,7 +126,7 @@ impl Segmentation {
 
     /// The series that was cut.
     pub fn y(&self) -> Result<Vec<f64>> {
-        Ok(self.unscaled(memory::copy(self.sample.y())?))
+        Ok(self.unscaled(pass::copy(self.sample.y())?))
     }
 
     /// Each row's value under its own regime's coefficients.

@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use ndarray::{ArrayView2, Axis, aview_mut1, s};
+use ndarray::s;
 
 use crate::numeric::sort::sort_in_parallel;
-use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel};
+use crate::numeric::transpose::gather_columns;
+use crate::runtime::blank::Blank;
+use crate::runtime::{Columns, NanPolicy, Result, Table, blank, check, ensure, memory, parallel, pass};
 
 /// The nanoseconds that sorting takes for each value, roughly.
 const SORT_COST: usize = 6;
@@ -49,30 +51,17 @@ impl Samples<'_> {
         })
     }
 
-    /// Copies neighbouring samples, from the `first` on, into their slots.
-    fn copy(&self, first: usize, slots: &mut [Slot]) {
+    /// Copies neighbouring samples, one after another.
+    fn copy<'b>(&self, samples: Range<usize>, mut blank: Blank<'b, f64>) -> Vec<&'b mut [f64]> {
         match self {
-            Self::Table(table) => copy_columns(table.values.slice(s![.., first..first + slots.len()]), slots),
-            Self::Separate(columns) => {
-                slots.iter_mut().zip(first..).for_each(|(slot, column)| slot.values.copy_from_slice(&columns[column]));
+            Self::Table(table) => {
+                let mut copies = blank.zeroed();
+                gather_columns(table.values.slice(s![.., samples.clone()]), copies);
+                samples.map(|_| copies.split_off_mut(..table.rows()).unwrap_or_default()).collect()
             }
+            Self::Separate(columns) => samples.map(|j| blank.split_off(columns[j].len()).copy(&columns[j])).collect(),
         }
     }
-}
-
-fn copy_columns(columns: ArrayView2<f64>, slots: &mut [Slot]) {
-    const TILE_ROWS: usize = 128;
-    for (tile, start) in columns.axis_chunks_iter(Axis(0), TILE_ROWS).zip((0..).step_by(TILE_ROWS)) {
-        for (slot, column) in slots.iter_mut().zip(tile.columns()) {
-            aview_mut1(&mut slot.values[start..start + column.len()]).assign(&column);
-        }
-    }
-}
-
-/// Where one sample is sorted, and the part of the whole buffer that it ends up filling.
-struct Slot<'a> {
-    values: &'a mut [f64],
-    range: Range<usize>,
 }
 
 /// Sorted samples of finite values, in one buffer: a single allocation faults in far faster than one a sample.
@@ -86,25 +75,27 @@ impl SortedSamples {
     pub(super) fn new(name: &str, samples: &Samples, policy: NanPolicy, least: usize) -> Result<Self> {
         let lengths = samples.lengths();
         ensure!(!lengths.is_empty(), "{name} needs at least 1 sample, but has 0");
-        let total = lengths.iter().sum();
-        let mut values = memory::zeros(total)?;
-        let (mut rest, mut slots) = (values.as_mut_slice(), memory::with_capacity(lengths.len())?);
-        for &length in &lengths {
-            let start = total - rest.len();
-            slots.push(Slot { values: rest.split_off_mut(..length).unwrap_or_default(), range: start..start });
-        }
+        let mut total = 0;
+        let mut ranges = memory::collect(lengths.iter().map(|length| {
+            total += length;
+            total - length..total
+        }))?;
         let cost = SORT_COST * total / lengths.len();
-        // Each group is sorted while its copy is still in the cache.
-        parallel::for_each(slots.chunks_mut(GROUP).enumerate(), GROUP * cost, |(group, slots)| {
-            samples.copy(group * GROUP, slots);
-            parallel::for_each(slots.iter_mut().enumerate(), cost, |(offset, slot)| {
-                let name = samples.describe(name, group * GROUP + offset);
-                slot.range.end += keep_finite(&name, slot.values, policy)?;
-                check::min_length(&name, slot.range.len(), least)?;
-                sort_in_parallel(&mut slot.values[..slot.range.len()])
+        let values = blank::build(total, |mut blank| {
+            let groups =
+                ranges.chunks_mut(GROUP).map(|group| (blank.split_off(group.iter().map(Range::len).sum()), group));
+            // Each group is sorted while its copy is still in the cache.
+            parallel::for_each(groups.enumerate(), GROUP * cost, |(index, (blank, ranges))| {
+                let group = index * GROUP..index * GROUP + ranges.len();
+                let copies = samples.copy(group.clone(), blank).into_iter().zip(ranges).zip(group);
+                parallel::for_each(copies, cost, |((values, range), sample)| {
+                    let name = samples.describe(name, sample);
+                    range.end = range.start + keep_finite(&name, values, policy)?;
+                    check::min_length(&name, range.len(), least)?;
+                    sort_in_parallel(&mut values[..range.len()])
+                })
             })
         })?;
-        let ranges = slots.into_iter().map(|slot| slot.range).collect();
         Ok(Self { values, ranges })
     }
 
@@ -146,7 +137,7 @@ fn keep_finite(name: impl Display, values: &mut [f64], policy: NanPolicy) -> Res
 /// Copies of the values that the policy keeps of `x` and `y`, each at least one.
 pub(super) fn checked_pair(x: &[f64], y: &[f64], policy: NanPolicy) -> Result<[Vec<f64>; 2]> {
     let copy = |name, values| {
-        let mut copy = memory::copy(values)?;
+        let mut copy = pass::copy(values)?;
         let kept = keep_finite(name, &mut copy, policy)?;
         copy.truncate(kept);
         check::min_length(name, kept, 1).map(|()| copy)

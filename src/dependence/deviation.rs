@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::numeric::scale::{exponent, power_of_two, unit_factor, unit_factor_of};
 use crate::numeric::simd::{greater, lesser, reduce};
 use crate::numeric::sum::{Compensated, mean, sums};
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, pass};
 
 /// Values of a size at which sums and products stay in range, and the power of two they were multiplied by.
 /// Ordinary data are left as they are.
@@ -14,7 +14,7 @@ pub(super) fn in_range(values: Cow<'_, [f64]>) -> Result<(Cow<'_, [f64]>, f64)> 
     if exponent(factor).abs() <= 200 {
         return Ok((values, 1.0));
     }
-    Ok((memory::collect(values.iter().map(|value| value * factor))?.into(), factor))
+    Ok((pass::map(&values, move |value| value * factor)?.into(), factor))
 }
 
 /// The distance within which two values of a set with these extremes count as equal.

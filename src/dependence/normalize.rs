@@ -1,10 +1,11 @@
 //! Puts series on a common scale by one factor each.
 
-use ndarray::{Array2, Axis, ShapeBuilder};
+use ndarray::Array2;
 
 use super::deviation::{Profile, in_range};
 use super::matrix::{self, DependenceMatrixOptions};
-use crate::runtime::{Columns, NanPolicy, Result, Table, ensure, memory, parallel};
+use crate::moments::map_columns;
+use crate::runtime::{Columns, NanPolicy, Result, Table, ensure, parallel, pass};
 
 /// From this many series on, the weights are dependences and not Pearson correlations.
 pub(super) const DEPENDENCE_FROM: usize = 10;
@@ -22,26 +23,14 @@ pub struct NormalizeOptions {
 /// p < 10 and the [`dependence`](super::dependence()) from there on. A mean near 0 is refused. O(p²n), or O(pn) if
 /// `linear`.
 pub fn normalize<'a>(x: impl Into<Table<'a>>, options: &NormalizeOptions) -> Result<Array2<f64>> {
-    const BLOCK: usize = 256;
     let x = x.into();
     let moves = mean_moves(&Columns::of(x)?, options)?;
-    let (rows, columns) = x.values.dim();
-    let by_column = !x.values.is_standard_layout();
-    let mut scaled = Array2::from_shape_vec((rows, columns).set_f(by_column), memory::zeros(rows * columns)?)
-        .expect("the shape is that of the input");
-    let blocks = scaled.axis_chunks_iter_mut(Axis(0), BLOCK).zip(x.values.axis_chunks_iter(Axis(0), BLOCK));
-    parallel::for_each(blocks, BLOCK * columns, |(mut to, from)| {
-        for ((mut to, from), to_mean) in to.columns_mut().into_iter().zip(from.columns()).zip(&moves) {
-            to.zip_mut_with(&from, |to, &from| *to = to_mean.apply(from));
-        }
-        Ok(())
-    })?;
-    Ok(scaled)
+    map_columns(x, &moves, |value, to_mean| to_mean.apply(value))
 }
 
 /// The same as [`normalize`] for separate samples, which may differ in length if `linear`.
 pub fn normalize_samples(x: &Columns, options: &NormalizeOptions) -> Result<Vec<Vec<f64>>> {
-    let scaled = |(sample, to_mean): (&[f64], MeanMove)| memory::collect(sample.iter().map(|&v| to_mean.apply(v)));
+    let scaled = |(sample, to_mean): (&[f64], MeanMove)| pass::map(sample, move |value| to_mean.apply(value));
     x.iter().zip(mean_moves(x, options)?).map(scaled).collect()
 }
 
@@ -54,6 +43,7 @@ impl MeanMove {
         if (to / from).is_normal() { Self(to / from, 1.0) } else { Self(1.0 / from, to) }
     }
 
+    #[inline(always)]
     fn apply(self, value: f64) -> f64 {
         value * self.0 * self.1
     }

@@ -8,7 +8,7 @@ use crate::numeric::monte_carlo::{Alternative, pvalue};
 use crate::numeric::quantile;
 use crate::numeric::random::{Stream, Streams, shuffle};
 use crate::numeric::sort::argsort;
-use crate::runtime::{Result, check, memory, parallel};
+use crate::runtime::{Result, check, memory, parallel, pass};
 
 /// A shuffle whose statistic is this close to the observed one counts as equally extreme.
 const SAME_STATISTIC: f64 = 1e-12;
@@ -106,7 +106,7 @@ pub fn causation_test(
     let x_backward = (backward_lag != forward_lag).then(|| Lagged::new(x, &x_order, backward_lag)).transpose()?;
     run(observed.net, n, PREPARE_COST * n, options, |pairing, stream| {
         // Shuffling the rows that the sorted values go to leaves the order known.
-        let mut order = memory::copy(&y_order)?;
+        let mut order = pass::copy(&y_order)?;
         shuffle(stream, &mut order);
         let mut shuffled = memory::zeros(n)?;
         order.iter().zip(&y_order).for_each(|(&to, &from)| shuffled[to as usize] = y[from as usize]);
@@ -136,7 +136,7 @@ fn run(
         || Pairing::new(rows),
         |pairing, (index, slot)| replicate(pairing, &mut streams.stream(index)).map(|value| *slot = value),
     )?;
-    let mut scratch = memory::copy(&null_distribution)?;
+    let mut scratch = pass::copy(&null_distribution)?;
     let mut quantile = |side: f64| quantile::by_selection(&mut scratch, (1.0 + side * options.level) / 2.0);
     Ok(PermutationTest {
         statistic,

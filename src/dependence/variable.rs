@@ -7,7 +7,7 @@ use super::cells::Cells;
 use super::deviation::in_range;
 use crate::numeric::random::{Stream, shuffle};
 use crate::numeric::sort::{Sorted, argsort};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass};
 
 /// Rough nanoseconds a row: to sort and cut a variable, and to measure one direction.
 pub(super) const PREPARE_COST: usize = 20;
@@ -33,7 +33,7 @@ impl<'a> Variable<'a> {
     /// The same, without a sort, where the `order` of the rows is known.
     pub(super) fn in_order(values: impl Into<Cow<'a, [f64]>>, order: Vec<u32>) -> Result<Self> {
         let (values, factor) = in_range(values.into())?;
-        let sorted = memory::collect(order.iter().map(|&row| values[row as usize]))?;
+        let sorted = pass::map(&order, |row| values[row as usize])?;
         Ok(Self { values, factor, order, cells: Cells::new(sorted.into()) })
     }
 

@@ -3,7 +3,7 @@
 use super::{check_representable, distinct_up_to};
 use crate::numeric::sum::mean;
 use crate::regression::{RegressionOptions, Task, regression};
-use crate::runtime::{NanPolicy, Result, check, ensure, memory};
+use crate::runtime::{NanPolicy, Result, check, ensure, pass};
 use crate::smoothers::smoothing_spline;
 
 const FEWEST_SITES: usize = 4;
@@ -62,5 +62,5 @@ pub fn derivative(x: &[f64], y: &[f64], options: &DerivativeOptions) -> Result<D
     };
     check_representable(&first)?;
     check_representable(&second)?;
-    Ok(Derivative { points: memory::copy(at)?, average: mean(&first), first, second })
+    Ok(Derivative { points: pass::copy(at)?, average: mean(&first), first, second })
 }

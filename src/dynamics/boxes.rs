@@ -5,13 +5,14 @@ use crate::numeric::elementary::ln;
 use crate::numeric::simd::greater;
 use crate::numeric::sort::sort_keys;
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, check, ensure, memory, progress};
+use crate::runtime::{Result, check, ensure, memory, pass, progress};
 
 /// The box of each value among `bins` of equal width.
 pub(super) fn equal_boxes(series: &Series, bins: usize) -> Result<Vec<u32>> {
-    let (range, last) = (series.high - series.low, bins as u32 - 1);
-    let label = |value: &f64| ((bins as f64 * (value - series.low + series.margin) / range) as u32).min(last);
-    memory::collect(series.values.iter().map(label))
+    let &Series { low, high, margin, .. } = series;
+    let (range, last) = (high - low, bins as u32 - 1);
+    let label = move |value: f64| ((bins as f64 * (value - low + margin) / range) as u32).min(last);
+    pass::map(&series.values, label)
 }
 
 /// The number of bins that was given, else the largest b ≥ 2 with b^`power` ≤ `states`.

@@ -10,7 +10,7 @@ use crate::numeric::elementary::ln;
 use crate::numeric::simd::{greater, vectorized};
 use crate::numeric::sort::argsort;
 use crate::numeric::sum::{sums, totals};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass};
 
 const LANES: usize = 16;
 /// The queries in one piece of parallel work.
@@ -124,7 +124,7 @@ impl<'a> Matches<'a> {
     /// The matching pairs that are `gap` steps apart.
     fn pairs_at(&self, gap: usize) -> Result<[u64; 2]> {
         let close = memory::collect(self.x[gap..].iter().zip(self.x).map(|(a, b)| (a - b).abs() <= self.reach))?;
-        let mut matching = memory::copy(&close[..self.states - gap])?;
+        let mut matching = pass::copy(&close[..self.states - gap])?;
         let mut counts = [0; 2];
         for axis in 1..=self.lags.dimension {
             if axis == self.lags.dimension {

@@ -10,7 +10,7 @@ use crate::numeric::matrix_product::add_lower_gram;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, check, ensure, memory, parallel, progress};
+use crate::runtime::{Result, check, ensure, memory, parallel, pass, progress};
 
 /// The most terms in a model.
 const MAX_TERMS: usize = 2000;
@@ -49,7 +49,7 @@ pub(super) fn terms(memory: usize, degree: usize) -> Result<Vec<Term>> {
 /// The series about its mean, and at most 1 in size, so that no power overflows.
 pub(super) fn centred(series: &Series) -> Result<Vec<f64>> {
     let factor = unit_factor((series.high - series.mean).max(series.mean - series.low)) / 2.0;
-    memory::collect(series.values.iter().map(|value| (value - series.mean) * factor))
+    pass::map(&series.values, |value| (value - series.mean) * factor)
 }
 
 /// The table of terms and target for the rows t ≥ `first`.

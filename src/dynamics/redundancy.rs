@@ -8,7 +8,7 @@ use super::series::{Lags, Series};
 use crate::numeric::ranks::average_ranks;
 use crate::numeric::sort;
 use crate::numeric::sum::{mean, min_max, sums};
-use crate::runtime::{Result, check, ensure, memory, parallel};
+use crate::runtime::{Result, check, ensure, memory, parallel, pass};
 
 /// How [`redundancy`] estimates an entropy.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -84,7 +84,7 @@ fn shared(lags: Lags, cost: usize, entropy: impl Fn(usize, Lags) -> Result<f64> 
 fn of_boxes(series: &Series, lags: Lags, states: usize, bins: usize) -> Result<f64> {
     let twice_n = 2 * series.len() as u128;
     let label = |rank: f64| (bins as u128 * u128::from((2.0 * rank) as u64 - 1) / twice_n) as u32;
-    let labels = memory::collect(average_ranks(&series.values)?.into_iter().map(label))?;
+    let labels = pass::map(&average_ranks(&series.values)?, label)?;
     let redundancy = shared(lags, 2 * states, |offset, lags| {
         let (boxes, bound) = state_boxes(&labels[offset..], bins, lags, states)?;
         Ok(entropy_of_counts(&tally(&boxes, bound)?))

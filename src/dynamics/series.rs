@@ -2,11 +2,10 @@
 
 use std::sync::OnceLock;
 
+use crate::numeric::centering::Centering;
 use crate::numeric::neighbors::{Distance, Query, Search};
-use crate::numeric::scale::unit_factor_of;
 use crate::numeric::simd::vectorized;
-use crate::numeric::sum::{mean, min_max, squares_about};
-use crate::runtime::{Columns, Error, Result, Table, check, ensure, invalid, memory, parallel};
+use crate::runtime::{Columns, Error, Result, Table, check, ensure, invalid, memory, parallel, pass};
 use crate::series::lag_products::autocorrelation;
 
 /// Distances that differ by less than this share of the largest value differ by rounding alone.
@@ -41,8 +40,9 @@ pub(crate) struct Lags {
 impl Series {
     /// A series that may be constant.
     pub(crate) fn new(x: &[f64]) -> Result<Self> {
-        check::finite("x", x)?;
-        Self::scaled(x, unit_factor_of(x))
+        check::min_length("x", x.len(), 2)?;
+        let centering = Centering::checked("x", x)?;
+        Self::scaled(x, centering, centering.factor)
     }
 
     pub(crate) fn varying(x: &[f64]) -> Result<Self> {
@@ -51,12 +51,12 @@ impl Series {
         Ok(series)
     }
 
-    pub(super) fn scaled(x: &[f64], factor: f64) -> Result<Self> {
-        check::min_length("x", x.len(), 2)?;
+    /// The values times a power of two, given their own `centering`.
+    pub(super) fn scaled(x: &[f64], centering: Centering, factor: f64) -> Result<Self> {
         ensure!(x.len() < check::MAX_ROWS, "x must have fewer than {} values", check::MAX_ROWS);
-        let values = memory::collect(x.iter().map(|value| value * factor))?;
-        let ((low, high), mean) = (min_max(&values), mean(&values));
-        let deviation = (squares_about(&values, mean) / x.len() as f64).sqrt();
+        let (values, shrink) = (pass::map(x, move |value| value * factor)?, factor / centering.factor);
+        let (low, high, mean) = (centering.low * factor, centering.high * factor, centering.scaled_mean() * shrink);
+        let deviation = (centering.squares(x) / x.len() as f64).sqrt() * shrink;
         let margin = TIE_SHARE * high.max(-low);
         Ok(Self { values, factor, low, high, mean, deviation, margin, time_scale: OnceLock::new() })
     }
@@ -72,7 +72,8 @@ impl Series {
     /// The values less their mean, over their standard deviation; zeros if they are constant.
     pub(crate) fn standardized(&self) -> Result<Vec<f64>> {
         let inverse = if self.is_constant() { 0.0 } else { self.deviation.recip() };
-        memory::collect(self.values.iter().map(|value| (value - self.mean) * inverse))
+        let mean = self.mean;
+        pass::map(&self.values, move |value| (value - mean) * inverse)
     }
 
     /// The largest distance that is within `radius`, which is in the caller's units.

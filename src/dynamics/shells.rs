@@ -7,7 +7,7 @@ use super::correlation::Norm;
 use super::series::{Series, search};
 use crate::numeric::simd::{greater, lesser, reduce, vectorized};
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, check, ensure, memory, parallel, progress};
+use crate::runtime::{Result, check, ensure, memory, parallel, pass, progress};
 
 /// The states in a tile.
 const TILE: usize = 32;
@@ -38,7 +38,7 @@ pub(super) fn settle_radii(given: Option<&[f64]>, columns: &[Series]) -> Result<
     check::finite("radii", radii)?;
     check::min_length("radii", radii.len(), 1)?;
     ensure!(radii[0] >= 0.0 && radii.is_sorted_by(|a, b| a < b), "radii must be increasing, and not negative");
-    memory::copy(radii)
+    pass::copy(radii)
 }
 
 /// Coordinates, tile by tile. The last tile is filled up with copies of its last state.

@@ -2,9 +2,9 @@
 
 use super::series::{Lags, Series, require};
 use crate::numeric::scale::unit_factor;
-use crate::numeric::simd::{greater, lesser, reduce, vectorized};
-use crate::numeric::sum::sums;
-use crate::runtime::{Result, check, ensure, memory, parallel, progress};
+use crate::numeric::simd::{greater, lesser, vectorized};
+use crate::numeric::sum::{reduce_long, sums, totals};
+use crate::runtime::{Result, check, ensure, parallel, progress};
 
 /// The cosines that are computed together.
 const BLOCK: usize = 1024;
@@ -40,8 +40,7 @@ impl SmoothnessOptions {
 
     pub(crate) fn measure(&self, series: &Series, lags: Lags) -> Result<f64> {
         let steps = lags.count(series.len(), 5)? - 1;
-        let mut cosines = memory::zeros::<f64>(steps - 1)?;
-        parallel::for_each(cosines.chunks_mut(BLOCK).enumerate(), BLOCK * (2 + lags.dimension) / 2, |(block, out)| {
+        let mut cosines = parallel::fill(steps - 1, BLOCK, BLOCK * (2 + lags.dimension) / 2, |block, out| {
             write_cosines(&series.coordinates(lags, block * BLOCK, out.len() + 2), series.margin, out);
             Ok(())
         })?;
@@ -50,8 +49,11 @@ impl SmoothnessOptions {
         }
         ensure!(cosines.len() >= 3, "x needs at least 4 steps that are not zero");
         let turns = cosines.len() - 2;
-        let triples = [0, 1, 2].map(|offset| &cosines[offset..][..turns]);
-        Ok(sums(triples, |[a, b, c]| [((c - b) * (c - b) + (b - a) * (b - a)).sqrt()])[0] / turns as f64)
+        let blocks = parallel::map_blocks(turns, 8 * BLOCK, 8 * BLOCK, |rows| {
+            let triples = [0, 1, 2].map(|offset| &cosines[offset..][rows.clone()]);
+            Ok(sums(triples, |[a, b, c]| [((c - b) * (c - b) + (b - a) * (b - a)).sqrt()]))
+        })?;
+        Ok(totals(blocks)[0] / turns as f64)
     }
 }
 
@@ -110,7 +112,7 @@ pub fn time_asymmetry(x: &[f64], delay: usize) -> Result<f64> {
     require(x.len(), delay.saturating_add(1))?;
     let pairs = [&x[delay..], &x[..x.len() - delay]];
     // Halves, since a difference of finite values can overflow.
-    let [largest] = reduce(pairs, [0.0], |[a, b]| [(0.5 * a - 0.5 * b).abs()], |_, a, b| greater(a, b));
+    let [largest] = reduce_long(pairs, [0.0], |[a, b]| [(0.5 * a - 0.5 * b).abs()], |_, a, b| greater(a, b));
     if largest == 0.0 {
         return Ok(0.0);
     }

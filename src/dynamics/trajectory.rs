@@ -4,28 +4,28 @@ use ndarray::Array2;
 
 use super::dimension;
 use super::series::{Lags, Series};
+use crate::numeric::centering::Centering;
 use crate::numeric::scale::unit_factor;
-use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel};
 
 /// The delay embedding: row i is (x_i, x_{i+τ}, …, x_{i+(m−1)τ}). The columns of a table give a block each.
 pub fn embed<'a>(x: impl Into<Table<'a>>, dimension: usize, delay: usize) -> Result<Array2<f64>> {
+    const PIECE: usize = 1 << 14;
     let table = x.into();
     let columns = finite_columns(table)?;
     check::at_least("dimension", dimension, 1)?;
     check::at_least("delay", delay, 1)?;
     let count = Lags { dimension, delay, horizon: 0, theiler: 0 }.count(table.rows(), 1)?;
-    check_varying(columns.iter().map(min_max))?;
+    check_varying(columns.iter().any(|column| column.iter().any(|&value| value != column[0])))?;
     let coordinates: Vec<&[f64]> =
         columns.iter().flat_map(|column| (0..dimension).map(move |axis| &column[axis * delay..][..count])).collect();
     // Stored by columns, each coordinate is one plain copy.
-    let mut states = memory::matrix(coordinates.len(), count)?;
-    let cells = states.as_slice_mut().expect("a new matrix is contiguous");
-    parallel::for_each(cells.chunks_mut(count).zip(coordinates), count, |(cells, coordinate)| {
-        cells.copy_from_slice(coordinate);
-        Ok(())
+    let cells = blank::build(memory::elements::<f64>(&[coordinates.len(), count])?, |mut blank| {
+        let pieces = coordinates.iter().flat_map(|coordinate| coordinate.chunks(PIECE));
+        let pieces: Vec<_> = pieces.map(|piece| (blank.split_off(piece.len()), piece)).collect();
+        parallel::for_each(pieces.into_iter(), count.min(PIECE) / 2, |(blank, piece)| Ok(_ = blank.copy(piece)))
     })?;
-    Ok(states.reversed_axes())
+    Ok(memory::shaped([coordinates.len(), count], cells).reversed_axes())
 }
 
 fn finite_columns(table: Table) -> Result<Columns> {
@@ -35,8 +35,8 @@ fn finite_columns(table: Table) -> Result<Columns> {
     Columns::of(table)
 }
 
-fn check_varying(mut ranges: impl Iterator<Item = (f64, f64)>) -> Result<()> {
-    ensure!(ranges.any(|(low, high)| low < high), "x is constant, so it has no dynamics to measure");
+fn check_varying(varies: bool) -> Result<()> {
+    ensure!(varies, "x is constant, so it has no dynamics to measure");
     Ok(())
 }
 
@@ -48,10 +48,11 @@ pub(crate) struct Trajectory {
 impl Trajectory {
     pub(crate) fn new(table: Table) -> Result<Self> {
         let columns = finite_columns(table)?;
-        let ranges: Vec<_> = columns.iter().map(min_max).collect();
-        let factor = unit_factor(ranges.iter().fold(0.0, |largest, (low, high)| high.max(-low).max(largest)));
-        let mut columns = columns.iter().map(|column| Series::scaled(column, factor)).collect::<Result<Vec<_>>>()?;
-        check_varying(columns.iter().map(|column| (column.low, column.high)))?;
+        let centerings: Vec<_> = columns.iter().map(Centering::of).collect();
+        let factor = unit_factor(centerings.iter().fold(0.0, |largest, own| own.high.max(-own.low).max(largest)));
+        let scaled = columns.iter().zip(centerings).map(|(column, own)| Series::scaled(column, own, factor));
+        let mut columns = scaled.collect::<Result<Vec<_>>>()?;
+        check_varying(columns.iter().any(|column| !column.is_constant()))?;
         let margin = columns.iter().fold(0.0, |largest, column| column.margin.max(largest));
         columns.iter_mut().for_each(|column| column.margin = margin);
         Ok(Self { columns })

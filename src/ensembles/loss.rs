@@ -9,7 +9,7 @@ use crate::numeric::sort::gather;
 use crate::numeric::sum::{min_max, sums};
 use crate::regression::class_curve::leading_class;
 use crate::regression::sample::{Sample, class_codes};
-use crate::runtime::{Result, ensure, memory, progress};
+use crate::runtime::{Result, ensure, memory, pass, progress};
 
 /// A candidate's loss, and the default loss that settles equal ones. Both may be scaled: see [`Judge::unscaled`].
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -56,7 +56,7 @@ impl<'a> Judge<'a> {
         } else {
             let (low, high) = min_max(&sample.y);
             unit = unit_factor(high - low);
-            (memory::copy(&actual)?, memory::collect(actual.iter().map(|_| unit))?)
+            (pass::copy(&actual)?, memory::collect(actual.iter().map(|_| unit))?)
         };
         let cutoff = if let Cutoff::At(cutoff) = options.cutoff { cutoff } else { 0.5 };
         Ok(Self { actual, classes: sample.classes, perfect, factors, total_weight, unit, cutoff, custom: options.loss })

@@ -16,7 +16,7 @@ use crate::regression::fit::Fit;
 use crate::regression::sample::slices;
 use crate::regression::scores::root_mean_square;
 use crate::regression::training::Training;
-use crate::runtime::{Lazy, Result, Stored, Table, ensure, memory};
+use crate::runtime::{Lazy, Result, Stored, Table, ensure, memory, pass};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Predictor {
@@ -199,7 +199,7 @@ impl Stack {
 
     /// The training rows and the validation rows of each split, ascending.
     pub fn splits(&self) -> Result<Vec<(Vec<u32>, Vec<u32>)>> {
-        self.ensemble.splits.iter().map(|split| Ok((split.training()?, memory::copy(&split.validation)?))).collect()
+        self.ensemble.splits.iter().map(|split| Ok((split.training()?, pass::copy(&split.validation)?))).collect()
     }
 
     /// The validation rows of all splits, end to end.
@@ -233,7 +233,7 @@ impl Stack {
     }
 
     fn as_rows(&self, values: Vec<f64>) -> Array2<f64> {
-        Array2::from_shape_vec((values.len() / self.width(), self.width()), values).expect("the rows are whole")
+        memory::shaped([values.len() / self.width(), self.width()], values)
     }
 
     fn predict_one(&self, tuned: &TunedMember, columns: &[&[f64]]) -> Result<Vec<f64>> {

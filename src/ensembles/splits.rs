@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::numeric::random::{Streams, shuffle};
 use crate::numeric::sort::gather;
 use crate::regression::sample::Sample;
-use crate::runtime::{Result, check, ensure, invalid, memory, parallel};
+use crate::runtime::{Result, check, ensure, invalid, memory, parallel, pass};
 
 pub(super) const MAX_SPLITS: usize = 10_000;
 /// The share of the rows in a holdout that has no share of its own.
@@ -138,7 +138,7 @@ impl Split {
     /// The training rows, ascending.
     pub(super) fn training(&self) -> Result<Vec<u32>> {
         match self.training {
-            TrainingRows::Listed(ref rows) => memory::copy(rows),
+            TrainingRows::Listed(ref rows) => pass::copy(rows),
             TrainingRows::OthersBelow(end) => {
                 let (mut rows, mut held_out) =
                     (memory::with_capacity(end as usize)?, self.validation.iter().peekable());

@@ -9,7 +9,7 @@ use super::splits::Split;
 use crate::numeric::random::Streams;
 use crate::regression::sample::{Sample, slices};
 use crate::regression::training::Training;
-use crate::runtime::{Result, Table, memory, parallel};
+use crate::runtime::{Result, Table, memory, parallel, pass};
 
 /// Held-out errors flatter a model whose choices were tuned on them, by about this many rows' worth.
 pub(super) const OPTIMISM: f64 = 3.0;
@@ -40,7 +40,7 @@ pub(super) fn stack_on(
     let judge = Judge::new(&sample, &splits, options)?;
     let tuner = Tuner { sample: &sample, splits: &splits, distance_weights: &distance_weights, options, judge: &judge };
     let (winners, keep) = tuner.tune()?;
-    let predictions: Vec<_> = winners.iter().map(|winner| memory::copy(&winner.predictions)).collect::<Result<_>>()?;
+    let predictions: Vec<_> = winners.iter().map(|winner| pass::copy(&winner.predictions)).collect::<Result<_>>()?;
     let (weights, cv_fitted, score) = choose_weights(&judge, &predictions)?;
     let cutoff = match (options.cutoff, sample.classes) {
         (Cutoff::At(cutoff), _) => cutoff,

@@ -2,7 +2,7 @@
 
 use crate::numeric::sum::{min_max, plain_mean, sum};
 use crate::numeric::window::window_sums;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, memory, pass};
 
 /// The weight of a cycle beside that of the next.
 const CYCLE_FADE: f64 = 0.7;
@@ -55,7 +55,7 @@ impl Adjustment {
     }
 
     pub(super) fn remove(&self, x: &[f64]) -> Result<Vec<f64>> {
-        let mut adjusted = memory::copy(x)?;
+        let mut adjusted = pass::copy(x)?;
         adjusted.iter_mut().zip(self.from(0)).for_each(|(value, (shift, factor))| *value = (*value - shift) / factor);
         Ok(adjusted)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::scale::unit_factor;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, check, ensure, memory};
+use crate::runtime::{Result, check, ensure, pass};
 
 /// The way between a series' own units and those in which it is forecast.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -47,6 +47,6 @@ impl History {
         let (low, high) = min_max(x);
         ensure!(low >= 0.0 || nonnegative != Some(true), "nonnegative is set, but {name} has the value {low}");
         let units = Units { factor: unit_factor(high.max(-low)), nonnegative: nonnegative.unwrap_or(low >= 0.0) };
-        Ok(Self { values: memory::collect(x.iter().map(|value| value * units.factor))?, units })
+        Ok(Self { values: pass::map(x, |value| value * units.factor)?, units })
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Method;
 use super::bounds::{BorrowedBounds, Bounds};
 use super::history::History;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, pass};
 
 /// What a forecast was made with. A field is `None` where it does not apply.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ impl SeasonalForecast {
         level: f64,
         model: Model,
     ) -> Result<Self> {
-        let restored = history.units.restore(name, memory::copy(&mean)?)?;
+        let restored = history.units.restore(name, pass::copy(&mean)?)?;
         Ok(Self { mean: restored, level, model, bounds: Bounds::Borrowed(BorrowedBounds::new(history, mean, level)) })
     }
 

@@ -2,7 +2,7 @@
 
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::{min_max, sum, sums};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, parallel, pass};
 use crate::series::detrend::Line;
 
 /// The longest season that is looked for.
@@ -18,7 +18,7 @@ pub(super) fn find_season(x: &[f64]) -> Result<usize> {
     if steps < 4 {
         return Ok(1);
     }
-    let mut residuals = memory::copy(x)?;
+    let mut residuals = pass::copy(x)?;
     Line::fit(x).remove(&mut residuals);
     let size = |(low, high): (f64, f64)| high.max(-low);
     if size(min_max(&residuals)) <= 1e-14 * size(min_max(x)) {

@@ -6,7 +6,7 @@ use super::blend::Blend;
 use super::history::{History, Units};
 use crate::numeric::quantile::interpolate;
 use crate::numeric::sum::{mean, min_max};
-use crate::runtime::{Result, check, invalid, memory};
+use crate::runtime::{Result, check, invalid, memory, pass};
 
 /// Surprises within this share of the largest value are rounding.
 const SILENT_WITHIN: f64 = 1e-12;
@@ -38,7 +38,7 @@ impl Timeline {
         let observed: Vec<usize> = (0..column.len()).filter(|&row| !column[row].is_nan()).collect();
         check::min_length(name, observed.len(), 2)?;
         let (first, last) = (observed[0], observed[observed.len() - 1]);
-        let mut filled = memory::copy(&column[..=last])?;
+        let mut filled = pass::copy(&column[..=last])?;
         observed.windows(2).for_each(|ends| join(&mut filled[ends[0]..=ends[1]]));
         let mut gaps: Vec<usize> = observed.windows(2).map(|ends| ends[1] - ends[0]).collect();
         let step = *gaps.select_nth_unstable((observed.len() - 2) / 2).1;

@@ -5,7 +5,7 @@ use ndarray::s;
 use super::degree::check_representable;
 use super::scan::{Accumulator, Source};
 use crate::numeric::scale::unit_factor;
-use crate::numeric::simd::{greater, lesser, reduce};
+use crate::numeric::simd::{fold, greater, lesser, reduce};
 use crate::numeric::sum::{Compensated, plain_mean};
 use crate::runtime::{NanPolicy, Result, Table, check};
 
@@ -116,11 +116,14 @@ struct Powers {
 impl Accumulator for Powers {
     fn add(&mut self, block: &[f64]) -> bool {
         let (pivot, factor) = (self.pivot, self.factor);
-        let powers = |[value]: [f64; 1]| {
-            let d = (value - pivot) * factor;
-            [d, d * d, d * d * d, (d * d) * (d * d)]
+        let step = |[s1, s2, s3, s4]: [f64; 4], d: f64| {
+            let square = d * d;
+            [s1 + d, s2 + square, square.mul_add(d, s3), square.mul_add(square, s4)]
         };
-        let sums = reduce([block], [0.0; 4], powers, |_, a, b| a + b);
+        let sums = match factor {
+            1.0 => fold([block], [0.0; 4], |sums, [value]| step(sums, value - pivot), |_, a, b| a + b),
+            _ => fold([block], [0.0; 4], |sums, [value]| step(sums, (value - pivot) * factor), |_, a, b| a + b),
+        };
         let finite = sums[0].is_finite();
         if finite {
             self.sums.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);

@@ -7,7 +7,7 @@ use super::joint::{self, Orthant};
 use super::partial::at_many;
 use super::sides::Statistic;
 use crate::numeric::sort::sorted;
-use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory};
+use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, pass};
 
 /// Options of [`cdf`], [`survival`], [`cumulative_hazard`] and the regression family's `hazard`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,7 +45,7 @@ pub fn survival<'a>(x: impl Into<Table<'a>>, options: &DistributionOptions) -> R
 /// Minus the logarithm of the [`survival`] function: +∞ where that is 0.
 pub fn cumulative_hazard<'a>(x: impl Into<Table<'a>>, options: &DistributionOptions) -> Result<Distribution> {
     let mut distribution = survival(x, options)?;
-    distribution.values.iter_mut().for_each(|value| *value = 0.0 - value.ln());
+    pass::update(&mut distribution.values, |value| 0.0 - value.ln());
     Ok(distribution)
 }
 

@@ -79,6 +79,7 @@ pub(super) fn at_targets(
             Orthant::Divergent => Ok(shares(Side::Lower)?.into_iter().zip(shares(Side::Upper)?).map(rest).collect()),
         };
     }
+    check::passes(targets.nrows(), n * columns.len())?;
     let moments = parallel::map(targets.nrows(), n * columns.len(), |at| {
         let blocks = parallel::map_blocks(n, BLOCK, BLOCK * columns.len(), |rows| {
             Ok(weigh(kind, degree, targets.row(at), &columns, rows, normalize))

@@ -23,6 +23,7 @@ mod matrix;
 mod orthant;
 mod pair;
 mod partial;
+mod products;
 mod rescale;
 mod rolling;
 mod rolling_quantile;
@@ -45,6 +46,7 @@ pub use joint::{JointOptions, Orthant, co_lpm_nd, co_upm_nd, dpm_nd, joint_momen
 pub use matrix::{MatrixOptions, PartialMomentMatrices, ProductSums, pm_matrix};
 pub use pair::{PairOptions, Quadrant, co_lpm, co_upm, d_lpm, d_upm, pair_moments};
 pub use partial::{PartialOptions, lpm, lpm_ratio, partial_moment, partial_moments, upm, upm_ratio};
+pub(crate) use rescale::map_columns;
 pub use rescale::{RiskNeutralOptions, rescale, rescale_risk_neutral};
 pub use rolling::{RollingOptions, rolling_moment, rolling_value_at_risk};
 pub use sides::Statistic;

@@ -8,9 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use ndarray::ArrayView2;
 
 use super::degree::Side;
+use crate::numeric::search::advance;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sort::{argsort, sort_keys};
-use crate::runtime::{Result, memory, parallel, progress};
+use crate::runtime::{Result, memory, parallel, pass, progress};
 
 /// One column and its targets, in ranks.
 struct Ranked {
@@ -31,8 +32,11 @@ impl Ranked {
                 reach[sorted.order[at] as usize] = at_most;
             }
         } else {
-            for (reach, &target) in reach.iter_mut().zip(targets) {
-                *reach = sorted.values.partition_point(|&value| value <= target) as u32;
+            // Sorted targets are met in one merge, where a search for each would miss the cache.
+            let (targets, mut at_most) = (argsort(targets)?, 0);
+            for (&target, &at) in targets.values.iter().zip(&targets.order) {
+                at_most = advance(values.len(), at_most, |rank| sorted.values[rank] <= target);
+                reach[at as usize] = at_most as u32;
             }
         }
         let mut order = sorted.order;
@@ -55,35 +59,44 @@ pub(super) fn shares(sides: &[Side], columns: &[&[f64]], targets: ArrayView2<f64
         [first, second] => count_in_plane(first, second)?,
         _ => count_by_bit_sets(&ranked)?,
     };
-    memory::collect(counts.iter().map(|&count| f64::from(count) / n as f64))
+    pass::map(&counts, |count| f64::from(count) / n as f64)
 }
 
 /// Sweeps along the first column, marking each row's rank in the second. O((n + k) log n).
 fn count_in_plane(first: &Ranked, second: &Ranked) -> Result<Vec<u32>> {
     let n = first.order.len();
-    let mut second_rank = memory::zeros::<u32>(n)?;
-    second.order.iter().zip(0..).for_each(|(&row, rank)| second_rank[row as usize] = rank);
-    let mut by_reach =
-        memory::collect(first.reach.iter().enumerate().map(|(at, &reach)| u64::from(reach) << 32 | at as u64))?;
-    sort_keys(&mut by_reach);
-    let (mut counts, mut marks) = (memory::zeros(by_reach.len())?, Marks::new(n)?);
-    let mut marked = 0;
-    for keys in by_reach.chunks(1 << 16) {
+    let ranks_in_order = || {
+        let mut second_rank = memory::zeros::<u32>(n)?;
+        second.order.iter().zip(0..).for_each(|(&row, rank)| second_rank[row as usize] = rank);
+        pass::map(&first.order, |row| second_rank[row as usize])
+    };
+    let targets_in_order = || {
+        let mut keys =
+            memory::collect(first.reach.iter().enumerate().map(|(at, &reach)| u64::from(reach) << 32 | at as u64))?;
+        sort_keys(&mut keys);
+        Ok(keys)
+    };
+    let (ranks, by_reach) = parallel::join(4 * n.min(first.reach.len()), ranks_in_order, targets_in_order)?;
+    // Fetched apart from the sweep, whose branches would make each miss of the cache wait for the last.
+    let mut found = pass::map(&by_reach, |key| second.reach[key as u32 as usize])?;
+    let (mut marks, mut marked) = (Marks::new(n)?, 0);
+    for (keys, found) in by_reach.chunks(1 << 16).zip(found.chunks_mut(1 << 16)) {
         progress::checkpoint()?;
         vectorized(
             #[inline(always)]
             || {
-                for key in keys {
-                    let (reach, target) = ((key >> 32) as usize, *key as u32 as usize);
-                    for &row in &first.order[marked..reach] {
-                        marks.mark(second_rank[row as usize] as usize);
+                for (key, found) in keys.iter().zip(found) {
+                    let reach = (key >> 32) as usize;
+                    for &rank in &ranks[marked..reach] {
+                        marks.mark(rank as usize);
                     }
-                    marked = reach;
-                    counts[target] = marks.count_below(second.reach[target] as usize);
+                    (marked, *found) = (reach, marks.count_below(*found as usize));
                 }
             },
         );
     }
+    let mut counts = memory::zeros(found.len())?;
+    by_reach.iter().zip(found).for_each(|(&key, count)| counts[key as u32 as usize] = count);
     Ok(counts)
 }
 

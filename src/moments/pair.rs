@@ -107,6 +107,7 @@ fn of_finite_rows(
     if targets.nrows() >= MANY_TARGETS && degrees.iter().all(|degree| degree.value() == 0.0) {
         return orthant::shares(&sides, &[x, y], targets.view());
     }
+    check::passes(targets.nrows(), 2 * n)?;
     let moments = parallel::map(targets.nrows(), n / 3, |at| {
         let spans = parallel::map_blocks(n, SPAN, n.min(SPAN) / 3, |rows| {
             let targets = [targets[(at, 0)], targets[(at, 1)]];

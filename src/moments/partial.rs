@@ -100,6 +100,7 @@ pub(crate) fn at_many(statistic: Statistic, degree: Degree, targets: &[f64], x: 
     if targets.len() > FEW_TARGETS && sweep::handles(degree) {
         return sweep::at_targets(statistic, degree, targets, x);
     }
+    check::passes(targets.len(), x.len())?;
     parallel::map(targets.len(), x.len() / 4, |at| {
         Ok(sides_about(degree, targets[at], x)?.statistic(statistic, x.len()))
     })

@@ -8,7 +8,7 @@ use super::scan::Source;
 use crate::numeric::quantile::interpolate;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, NanPolicy, Result, Table, blank, check, ensure, memory, parallel};
 
 /// Maps each column linearly so that its least value is exactly `low` and its greatest `high`. O(n).
 ///
@@ -69,16 +69,21 @@ pub fn rescale_risk_neutral<'a>(
 }
 
 /// Applies `map` to each value and the setting of its column. The result has the layout of the table.
-fn map_columns<S: Copy + Sync>(x: Table, settings: &[S], map: impl Fn(f64, S) -> f64 + Sync) -> Result<Array2<f64>> {
-    const BLOCK: usize = 1 << 16;
+pub(crate) fn map_columns<S: Copy + Sync>(
+    x: Table,
+    settings: &[S],
+    map: impl Fn(f64, S) -> f64 + Sync,
+) -> Result<Array2<f64>> {
+    const BLOCK: usize = 1 << 14;
     let (rows, columns) = x.values.dim();
     if let Some(values) = x.values.as_slice().filter(|_| columns > 1) {
-        let (mut mapped, block) = (memory::matrix(rows, columns)?, BLOCK.next_multiple_of(columns));
-        let blocks = mapped.as_slice_mut().unwrap_or_default().chunks_mut(block).zip(values.chunks(block));
+        let block = BLOCK.next_multiple_of(columns);
         // A run of whole rows, long enough to be vectorised however few the columns are.
         let settings = settings.repeat(256_usize.div_ceil(columns));
-        parallel::for_each(blocks, block, |(mapped, values)| {
-            for (mapped, values) in mapped.chunks_mut(settings.len()).zip(values.chunks(settings.len())) {
+        let mapped = parallel::fill(values.len(), block, block, |index, mapped| {
+            for (mapped, values) in
+                mapped.chunks_mut(settings.len()).zip(values[index * block..].chunks(settings.len()))
+            {
                 let places = mapped.iter_mut().zip(values).zip(&settings);
                 vectorized(
                     #[inline(always)]
@@ -87,22 +92,23 @@ fn map_columns<S: Copy + Sync>(x: Table, settings: &[S], map: impl Fn(f64, S) ->
             }
             Ok(())
         })?;
-        return Ok(mapped);
+        return Ok(memory::shaped([rows, columns], mapped));
     }
-    let (mut mapped, values) = (memory::matrix(columns, rows)?, Columns::of(x)?);
-    parallel::for_each(mapped.as_slice_mut().unwrap_or_default().chunks_mut(rows).enumerate(), rows, |(j, mapped)| {
-        parallel::for_each(
-            mapped.chunks_mut(BLOCK).zip(values[j].chunks(BLOCK)),
-            rows.min(BLOCK),
-            |(mapped, values)| {
-                let setting = settings[j];
-                vectorized(
-                    #[inline(always)]
-                    || mapped.iter_mut().zip(values).for_each(|(mapped, &value)| *mapped = map(value, setting)),
-                );
-                Ok(())
-            },
-        )
+    let values = Columns::of(x)?;
+    let mapped = blank::build(rows * columns, |mapped| {
+        parallel::for_each(mapped.chunks(rows).zip(settings).enumerate(), rows, |(j, (mapped, &setting))| {
+            parallel::for_each(
+                mapped.chunks(BLOCK).zip(values[j].chunks(BLOCK)),
+                rows.min(BLOCK),
+                |(mapped, values)| {
+                    vectorized(
+                        #[inline(always)]
+                        || mapped.collect(values.iter().map(|&value| map(value, setting))),
+                    );
+                    Ok(())
+                },
+            )
+        })
     })?;
-    Ok(mapped.reversed_axes())
+    Ok(memory::shaped([columns, rows], mapped).reversed_axes())
 }

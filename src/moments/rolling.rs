@@ -9,7 +9,7 @@ use super::target::Target;
 use super::value_at_risk::{lower_probability, root_from};
 use crate::numeric::sum::min_max;
 use crate::numeric::window::window_sums_with;
-use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel, progress};
+use crate::runtime::{NanPolicy, Result, Table, check, ensure, memory, parallel, progress};
 
 /// Options of the rolling statistics.
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,7 +34,7 @@ pub fn rolling_moment<'a>(
     let (table, degree) = (x.into(), Degree::new("degree", degree)?);
     ensure!(!matches!(target, Target::Mean), "target must be fixed numbers: the mean of all rows would look ahead");
     let targets = target.resolve_one(&Source::new(table, options.nan_policy))?;
-    each_column(table, window, options, 2, |column, x, least, out| {
+    roll(table, window, options, 2, |column, x, least, out| {
         let (target, least) = (targets[column], least as f64);
         let complete = with_power!(degree, |power| window_sums_with(
             x,
@@ -79,7 +79,7 @@ pub fn rolling_value_at_risk<'a>(
     }
     let reach = window.min(table.rows());
     let (span, cost) = if degree.value() == 0.0 { (3 * reach.max(128), 30) } else { (256, 100 + reach / 4) };
-    each_column(table, window, options, cost, |_, x, least, out| {
+    roll(table, window, options, cost, |_, x, least, out| {
         let scratch = || Ok(SlidingQuantile::default());
         parallel::for_each_with(out.chunks_mut(span).enumerate(), span * cost, scratch, |sliding, (index, out)| {
             let (first, lead) = (index * span, (index * span).min(reach));
@@ -112,7 +112,7 @@ pub fn rolling_value_at_risk<'a>(
 }
 
 /// Checks the window, and has `fill(column, values, least values in a window, out)` make each column's results.
-fn each_column(
+fn roll(
     table: Table,
     window: usize,
     options: &RollingOptions,
@@ -123,9 +123,5 @@ fn each_column(
     check::at_least("window", window, 1)?;
     ensure!((1..=window).contains(&least), "min_periods must lie between 1 and the window, {window}, not {least}");
     check::min_length("x", table.rows(), 1)?;
-    let columns = Columns::of(table)?;
-    let mut results = memory::matrix(table.columns(), table.rows())?;
-    let outputs = results.as_slice_mut().unwrap_or_default().chunks_mut(table.rows());
-    parallel::for_each(outputs.enumerate(), cost_per_row * table.rows(), |(j, out)| fill(j, &columns[j], least, out))?;
-    Ok(results.reversed_axes())
+    table.each_column(table.rows(), cost_per_row, &|j, column, out| fill(j, column, least, out))
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::degree::{Degree, Side, with_power};
 use super::scan::{Accumulator, BLOCK};
-use crate::numeric::simd::reduce;
+use crate::numeric::simd::{fold, greater, lesser, reduce};
 use crate::numeric::sum::{Compensated, min_max};
 use crate::runtime::check;
 
@@ -111,16 +111,25 @@ impl Sides {
 fn plain_sums(degree: Degree, target: f64, block: &[f64]) -> [f64; 2] {
     let add = |_, a, b| a + b;
     let split = |value: f64, part: f64| if value <= target { [part, 0.0] } else { [0.0, part] };
-    if degree.value() == 0.0 {
-        return reduce([block], [0.0; 2], |[value]| split(value, value * 0.0 + 1.0), add);
+    let parts = |value: f64| [lesser(0.0, value - target), greater(0.0, value - target)];
+    match degree.value() {
+        0.0 => reduce([block], [0.0; 2], |[value]| split(value, value * 0.0 + 1.0), add),
+        1.0 => reduce([block], [0.0; 2], |[value]| parts(value), add).map(f64::abs),
+        2.0 => {
+            let step = |[lower, upper]: [f64; 2], [value]: [f64; 1]| {
+                let [below, above] = parts(value);
+                [below.mul_add(below, lower), above.mul_add(above, upper)]
+            };
+            fold([block], [0.0; 2], step, add)
+        }
+        _ => with_power!(degree, |power| reduce(
+            [block],
+            [0.0; 2],
+            #[inline(always)]
+            |[value]| split(value, power((value - target).abs())),
+            add
+        )),
     }
-    with_power!(degree, |power| reduce(
-        [block],
-        [0.0; 2],
-        #[inline(always)]
-        |[value]| split(value, power((value - target).abs())),
-        add
-    ))
 }
 
 impl Accumulator for Sides {

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use super::scale::unit_factor;
-use super::simd::{greater, lesser, reduce, vectorized};
-use super::sum::sums;
-use crate::runtime::{Result, check, memory};
+use super::simd::{greater, lesser, vectorized};
+use super::sum::{reduce_long, sums};
+use crate::runtime::{Result, check, pass};
 
 /// The map from a value to `factor`·(value − mean). The factor is a power of two, and deviations are under 4.
 #[derive(Debug, Clone, Copy)]
@@ -36,7 +36,8 @@ impl Centering {
             1 => greater(value, kept),
             _ => kept + value,
         };
-        let [low, high, total] = reduce([x], [f64::INFINITY, f64::NEG_INFINITY, 0.0], |[value]| [value; 3], combine);
+        let [low, high, total] =
+            reduce_long([x], [f64::INFINITY, f64::NEG_INFINITY, 0.0], |[value]| [value; 3], combine);
         let (factor, count) = (unit_factor(high.max(-low)), x.len() as f64);
         let rough = if total.is_finite() { (total * factor / count).clamp(low * factor, high * factor) } else { 0.0 };
         let is_near_zero = total.is_finite() && rough.abs() < high * factor - low * factor;
@@ -54,9 +55,14 @@ impl Centering {
         self.low == self.high
     }
 
+    /// What is subtracted from the scaled values.
+    pub(crate) fn scaled_mean(&self) -> f64 {
+        self.rough + self.rest
+    }
+
     /// What is subtracted, in the units of the sample.
     pub(crate) fn mean(&self) -> f64 {
-        (self.rough + self.rest) / self.factor
+        self.scaled_mean() / self.factor
     }
 
     #[inline(always)]
@@ -78,6 +84,6 @@ impl Centering {
     }
 
     pub(crate) fn deviations(self, x: &[f64]) -> Result<Vec<f64>> {
-        memory::collect(x.iter().map(|&value| self.apply(value)))
+        pass::map(x, move |value| self.apply(value))
     }
 }

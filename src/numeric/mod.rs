@@ -20,6 +20,7 @@ pub(crate) mod random;
 pub(crate) mod ranks;
 pub(crate) mod scalar_search;
 pub(crate) mod scale;
+pub(crate) mod search;
 pub(crate) mod simd;
 pub(crate) mod sliding_dot;
 pub(crate) mod sort;

@@ -41,14 +41,35 @@ pub(crate) fn reduce<const N: usize, const K: usize>(
     terms: impl Fn([f64; N]) -> [f64; K],
     combine: impl Fn(usize, f64, f64) -> f64,
 ) -> [f64; K] {
+    let step = inlined(
+        #[inline(always)]
+        |mut totals: [f64; K], row| {
+            let terms = terms(row);
+            for k in 0..K {
+                totals[k] = combine(k, totals[k], terms[k]);
+            }
+            totals
+        },
+    );
+    fold(columns, start, step, &combine)
+}
+
+/// The same, where `step` takes a row into the totals itself, and so can fuse a product with its addition.
+#[inline(always)]
+pub(crate) fn fold<const N: usize, const K: usize>(
+    columns: [&[f64]; N],
+    start: [f64; K],
+    step: impl Fn([f64; K], [f64; N]) -> [f64; K],
+    combine: impl Fn(usize, f64, f64) -> f64,
+) -> [f64; K] {
     vectorized(
         #[inline(always)]
         || {
             // Many terms would not fit in the registers at full width, and need no more to hide latency.
             match K {
-                1 => reduce_lanes::<N, K, LANES>(columns, start, &terms, &combine),
-                2 => reduce_lanes::<N, K, 16>(columns, start, &terms, &combine),
-                _ => reduce_lanes::<N, K, 8>(columns, start, &terms, &combine),
+                1 => fold_lanes::<N, K, LANES>(columns, start, &step, &combine),
+                2 => fold_lanes::<N, K, 16>(columns, start, &step, &combine),
+                _ => fold_lanes::<N, K, 8>(columns, start, &step, &combine),
             }
         },
     )
@@ -56,10 +77,10 @@ pub(crate) fn reduce<const N: usize, const K: usize>(
 
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
-fn reduce_lanes<const N: usize, const K: usize, const L: usize>(
+fn fold_lanes<const N: usize, const K: usize, const L: usize>(
     columns: [&[f64]; N],
     start: [f64; K],
-    terms: &impl Fn([f64; N]) -> [f64; K],
+    step: &impl Fn([f64; K], [f64; N]) -> [f64; K],
     combine: &impl Fn(usize, f64, f64) -> f64,
 ) -> [f64; K] {
     let length = columns[0].len();
@@ -79,9 +100,13 @@ fn reduce_lanes<const N: usize, const K: usize, const L: usize>(
                 for j in 0..N {
                     row[j] = chunks[j][chunk][lane];
                 }
-                let terms = terms(row);
+                let mut totals = [0.0; K];
                 for k in 0..K {
-                    lanes[k][lane] = combine(k, lanes[k][lane], terms[k]);
+                    totals[k] = lanes[k][lane];
+                }
+                let totals = step(totals, row);
+                for k in 0..K {
+                    lanes[k][lane] = totals[k];
                 }
             }
         }
@@ -103,12 +128,31 @@ fn reduce_lanes<const N: usize, const K: usize, const L: usize>(
         for j in 0..N {
             row[j] = columns[j][at];
         }
-        let terms = terms(row);
-        for k in 0..K {
-            totals[k] = combine(k, totals[k], terms[k]);
-        }
+        totals = step(totals, row);
     }
     totals
+}
+
+/// Sets each of `out` from its old value and the same row of `N` columns, in one vectorised pass.
+#[inline(always)]
+pub(crate) fn update<const N: usize>(out: &mut [f64], columns: [&[f64]; N], rule: impl Fn(f64, [f64; N]) -> f64) {
+    #[inline(always)]
+    fn pass<const N: usize>(out: &mut [f64], mut columns: [&[f64]; N], rule: impl Fn(f64, [f64; N]) -> f64) {
+        for column in &mut columns {
+            *column = &column[..out.len()];
+        }
+        for i in 0..out.len() {
+            let mut row = [0.0; N];
+            for j in 0..N {
+                row[j] = columns[j][i];
+            }
+            out[i] = rule(out[i], row);
+        }
+    }
+    vectorized(
+        #[inline(always)]
+        || pass(out, columns, rule),
+    );
 }
 
 /// Returns its closure. Only an argument may carry `#[inline(always)]`, so this marks one that is kept in a variable.

@@ -1,10 +1,11 @@
 //! Accurate sums and means. Their bits depend on the values and their order alone.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::simd::{greater, lesser, reduce, vectorized};
+use super::simd::{greater, inlined, lesser, reduce, vectorized};
+use crate::runtime::pass;
 
 /// Values summed plainly, in lanes, before the total is compensated.
 const BLOCK: usize = 4096;
@@ -59,13 +60,31 @@ pub(crate) fn totals<const K: usize>(parts: impl IntoIterator<Item = [f64; K]>) 
 #[inline(always)]
 pub(crate) fn sums<const N: usize, const K: usize>(
     columns: [&[f64]; N],
-    terms: impl Fn([f64; N]) -> [f64; K],
+    terms: impl Fn([f64; N]) -> [f64; K] + Sync,
 ) -> [f64; K] {
-    let length = columns[0].len();
-    totals((0..length).step_by(BLOCK).map(|start| {
-        let block = columns.map(|column| &column[start..length.min(start + BLOCK)]);
-        reduce(block, [0.0; K], &terms, |_, a, b| a + b)
-    }))
+    let of_span = inlined(
+        #[inline(always)]
+        |span: Range<usize>| {
+            totals(span.clone().step_by(BLOCK).map(|start| {
+                let block = columns.map(|column| &column[start..span.end.min(start + BLOCK)]);
+                reduce(block, [0.0; K], &terms, |_, a, b| a + b)
+            }))
+        },
+    );
+    pass::summarize(columns[0].len(), of_span, totals)
+}
+
+/// Like [`reduce`], but long columns are shared among threads.
+#[inline(always)]
+pub(crate) fn reduce_long<const N: usize, const K: usize>(
+    columns: [&[f64]; N],
+    start: [f64; K],
+    terms: impl Fn([f64; N]) -> [f64; K] + Sync,
+    combine: impl Fn(usize, f64, f64) -> f64 + Sync,
+) -> [f64; K] {
+    let of_span = |span: Range<usize>| reduce(columns.map(|column| &column[span.clone()]), start, &terms, &combine);
+    let join = |a: [f64; K], b: [f64; K]| std::array::from_fn(|k| combine(k, a[k], b[k]));
+    pass::summarize(columns[0].len(), of_span, |spans| spans.into_iter().fold(start, join))
 }
 
 /// The sum of a long `term` of each row, such as a logarithm, which [`sums`] would not vectorise.
@@ -125,7 +144,7 @@ pub(crate) fn squares_about(x: &[f64], centre: f64) -> f64 {
 /// The least and the greatest value, passing over NaN; (∞, −∞) if there is none.
 pub(crate) fn min_max(x: &[f64]) -> (f64, f64) {
     let pick = |term, kept, value| if term == 0 { lesser(value, kept) } else { greater(value, kept) };
-    reduce([x], [f64::INFINITY, f64::NEG_INFINITY], |[value]| [value, value], pick).into()
+    reduce_long([x], [f64::INFINITY, f64::NEG_INFINITY], |[value]| [value, value], pick).into()
 }
 
 #[cfg(test)]

@@ -71,8 +71,13 @@ mod _core {
     #[pymodule_export]
     use super::surrogates::surrogates;
 
-    /// Makes each family importable, which pickle and the stubs rely on.
     #[pymodule_init]
+    fn set_up(core: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::runtime::memory::keep_freed_memory();
+        register_submodules(core)
+    }
+
+    /// Makes each family importable, which pickle and the stubs rely on.
     fn register_submodules(core: &Bound<'_, PyModule>) -> PyResult<()> {
         let loaded = core.py().import("sys")?.getattr("modules")?;
         for (name, item) in core.dict().iter().filter(|(_, item)| item.is_instance_of::<PyModule>()) {

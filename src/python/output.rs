@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Reply;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, pass};
 
 /// A result that Python can take. Owned arrays are handed over without a copy.
 pub(super) trait ToPython {
@@ -29,7 +29,7 @@ macro_rules! as_pyo3_does {
 as_pyo3_does!(bool, f64, i8, i32, i64, u32, u64, usize, String, &str);
 
 /// A number that arrays are made of. Indices and counts become int64, so that subtracting them is safe.
-pub(super) trait Element: Copy {
+pub(super) trait Element: Copy + Send + Sync {
     fn array<D: Dimension>(values: Array<Self, D>, py: Python<'_>) -> Bound<'_, PyAny>;
 }
 
@@ -65,7 +65,7 @@ impl<T: Element> ToPython for Vec<T> {
 
 impl<T: Element> ToPython for &[T] {
     fn to_python(self, py: Python<'_>) -> Reply<'_> {
-        memory::copy(self)?.to_python(py)
+        pass::copy(self)?.to_python(py)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::numeric::scale::{exponent, power_of_two, unit_factor, unit_factor_of}
 use crate::numeric::simd::{greater, lesser, vectorized};
 use crate::numeric::sort::{argsort, gather, sorted};
 use crate::numeric::sum::sum;
-use crate::runtime::{Columns, Result, Table, ensure, memory, parallel};
+use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel, pass};
 
 /// The rows that are compared with one point at a time.
 const BLOCK: usize = 256;
@@ -41,10 +41,11 @@ fn of_sample(columns: &Columns, degree: Degree, points: ArrayView2<f64>) -> Resu
     let shares = |side, at: &[f64]| tail(side, &in_order, degree, ArrayView1::from(at).insert_axis(Axis(1)));
     let cdf = shares(Side::Lower, x)?;
     let reach = ((n - 1).min(10) / 2).max(1);
-    let slopes = memory::collect((0..n).map(|row| {
+    let slope = |row: usize| {
         let (a, b) = margin.window(row + 1, reach);
         ((cdf[b] - cdf[a]) / (x[b] - x[a])).min(STEEPEST)
-    }))?;
+    };
+    let slopes = pass::collect(n, |rows| rows.map(slope))?;
     let mut rates = Curve::fit(x, &slopes, Cuts { round_integers: false, ..Cuts::default() })?.predict(&at)?;
     for ((rate, survival), &t) in rates.iter_mut().zip(shares(Side::Upper, &at)?).zip(&at) {
         *rate = match *rate {
@@ -58,6 +59,7 @@ fn of_sample(columns: &Columns, degree: Degree, points: ArrayView2<f64>) -> Resu
 
 fn of_table(columns: &Columns, points: ArrayView2<f64>) -> Result<Vec<f64>> {
     let (n, p) = (columns[0].len(), columns.len());
+    check::passes(points.nrows(), n * p)?;
     let margins = parallel::map(p, 10 * n, |column| Margin::new(columns, column))?;
     // In the order of the first column, the rows with any exposure are a suffix.
     let order = argsort(&columns[0])?.order;
@@ -146,7 +148,7 @@ impl Margin {
     }
 
     fn scaled(&self, mut values: Vec<f64>) -> Vec<f64> {
-        values.iter_mut().for_each(|value| *value *= self.unit);
+        pass::update(&mut values, |value| value * self.unit);
         values
     }
 

@@ -12,7 +12,7 @@ use super::{scores, segments};
 use crate::numeric::holdout::{self, Folds};
 use crate::numeric::interval::Interval;
 use crate::numeric::sort::sorted;
-use crate::runtime::{Lazy, Result, Stored, Table, check, ensure, invalid, memory, parallel};
+use crate::runtime::{Lazy, Result, Stored, Table, check, ensure, invalid, memory, parallel, pass};
 
 const FOLDS: usize = 5;
 
@@ -138,7 +138,7 @@ impl Regression {
     pub fn values(&self) -> Result<Vec<f64>> {
         let label = |code: f64| self.classes().map_or(code, |classes| classes[code as usize]);
         match &self.fit.shape {
-            Shape::Curve(curve) | Shape::Smooth(curve, _) => memory::copy(&curve.values),
+            Shape::Curve(curve) | Shape::Smooth(curve, _) => pass::copy(&curve.values),
             Shape::ClassCurve(curve) => memory::collect(curve.shares().map(|at| label(leading_class(at) as f64))),
             Shape::Grid(grid) => memory::collect(grid.values().iter().copied().map(label)),
         }

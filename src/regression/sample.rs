@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::numeric::holdout::Folds;
 use crate::numeric::sort::{Sorted, argsort, gather};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass};
 
 /// Encoded columns and their response, all finite and of one length, at least 1.
 #[derive(Clone)]
@@ -85,7 +85,7 @@ impl<'a> Sample<'a> {
 
 /// The position of each label among the ascending `classes`.
 pub(crate) fn class_codes(labels: &[f64], classes: &[f64]) -> Result<Vec<u32>> {
-    memory::collect(labels.iter().map(|label| classes.partition_point(|class| class < label) as u32))
+    pass::map(labels, |label| classes.partition_point(|&class| class < label) as u32)
 }
 
 /// Columns, however they are held, as slices.

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::numeric::sort::{Sorted, argsort};
+use crate::numeric::sort::{Sorted, argsort, scatter};
 use crate::runtime::{Result, memory, parallel};
 
 /// Searches that run side by side, so that none waits for its own loads.
@@ -32,21 +32,18 @@ pub(super) fn for_each(abscissae: &[f64], x: &[f64], mut visit: impl FnMut(usize
 }
 
 /// The result of `at(x, segment)` for each x, in parallel.
-pub(super) fn map<T: Zeroable + Send>(
+pub(super) fn map<T: Zeroable + Copy + Send>(
     abscissae: &[f64],
     x: &[f64],
     at: impl Fn(f64, usize) -> T + Sync,
 ) -> Result<Vec<T>> {
     let sorted = (abscissae.len().min(x.len()) >= SORT_FROM && !x.is_sorted()).then(|| argsort(x)).transpose()?;
     let x = sorted.as_ref().map_or(x, |sorted| &sorted.values);
-    let mut results = memory::zeros(x.len())?;
     let cost = BLOCK * (2 + abscissae.len().ilog2() as usize / 2);
-    parallel::for_each(x.chunks(BLOCK).zip(results.chunks_mut(BLOCK)), cost, |(x, results)| {
+    let results = parallel::fill(x.len(), BLOCK, cost, |block, results| {
+        let x = &x[block * BLOCK..][..results.len()];
         for_each(abscissae, x, |row, segment| results[row] = at(x[row], segment));
         Ok(())
     })?;
-    let Some(Sorted { order, .. }) = sorted else { return Ok(results) };
-    let mut by_row = memory::zeros(order.len())?;
-    results.into_iter().zip(order).for_each(|(result, row)| by_row[row as usize] = result);
-    Ok(by_row)
+    if let Some(Sorted { order, .. }) = sorted { scatter(&results, &order) } else { Ok(results) }
 }

@@ -10,7 +10,7 @@ use super::scores;
 use crate::numeric::encoding::{Categorical, Encoder, Encoding, MAX_LEVELS};
 use crate::numeric::sort::sorted;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, Table, check, ensure, memory};
+use crate::runtime::{Result, Table, check, ensure, memory, pass};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Training {
@@ -37,9 +37,9 @@ impl Training {
         check::finite("y", y)?;
         check_range("y", y)?;
         columns.iter().try_for_each(|column| check_range("a column of x", column))?;
-        let own = |column| if let Cow::Owned(column) = column { Ok(column) } else { memory::copy(&column) };
+        let own = |column| if let Cow::Owned(column) = column { Ok(column) } else { pass::copy(&column) };
         let columns = columns.into_iter().map(own).collect::<Result<_>>()?;
-        Ok(Self { encoder, columns, y: memory::copy(y)?, classes: classes_of(y, task)? })
+        Ok(Self { encoder, columns, y: pass::copy(y)?, classes: classes_of(y, task)? })
     }
 
     pub(crate) fn columns(&self) -> Vec<&[f64]> {

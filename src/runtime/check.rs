@@ -6,7 +6,7 @@ use std::fmt::Display;
 use ndarray::Axis;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, Table, ensure, invalid, memory};
+use super::{Error, Result, Table, ensure, invalid, memory, pass};
 
 /// What to do with NaN and infinite values.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,11 +25,14 @@ pub(crate) const MAX_ROWS: usize = u32::MAX as usize;
 pub(crate) fn all_finite(values: &[f64]) -> bool {
     const MAGNITUDE: u64 = u64::MAX >> 1;
     // One more in the exponent carries into the sign only if all its bits are set.
-    let carries = pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || values.iter().fold(0, |carries, value| carries | ((value.to_bits() & MAGNITUDE) + (1 << 52))),
-    );
-    carries <= MAGNITUDE
+    let carries = |range| {
+        let values: &[f64] = &values[range];
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || values.iter().fold(0, |carries, value| carries | ((value.to_bits() & MAGNITUDE) + (1 << 52))),
+        )
+    };
+    pass::summarize(values.len(), carries, |spans| spans.into_iter().fold(0, u64::max)) <= MAGNITUDE
 }
 
 fn not_finite(name: impl Display, position: usize, value: f64) -> Error {
@@ -104,6 +107,17 @@ pub(crate) fn complete_rows<'a>(
 /// Refuses results that overflowed, although the data called `name` were finite.
 pub(crate) fn in_range(name: impl Display, results: &[f64]) -> Result<()> {
     ensure!(all_finite(results), "the result is too large for float64: rescale {name}");
+    Ok(())
+}
+
+/// Refuses a pass over so many `values` for each of so many `points`, if that would take hours.
+pub(crate) fn passes(points: usize, values: usize) -> Result<()> {
+    const MOST_TERMS: f64 = 1e13;
+    ensure!(
+        points as f64 * values as f64 <= MOST_TERMS,
+        "each of the {points} points or targets takes a pass over {values} values here, and the limit is \
+         {MOST_TERMS:e} in all; ask for fewer"
+    );
     Ok(())
 }
 

@@ -3,12 +3,15 @@
 //! Use these wherever a size comes from an option or is a product of sizes.
 
 use bytemuck::Zeroable;
-use ndarray::{Array2, Array3};
+use ndarray::{Array, Array2, Dim, IntoDimension};
 
-use super::{Error, Result};
+use super::{Error, Result, pass};
 
 /// No single array may pass this size (1 TiB), even where the system would promise the memory.
 const MAX_BYTES: u128 = 1 << 40;
+
+/// About the largest block that glibc keeps for reuse.
+const KEPT_BYTES: usize = 30 << 20;
 
 fn too_large(bytes: f64) -> Error {
     let gibibytes = bytes / f64::from(1 << 30);
@@ -42,7 +45,11 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
 }
 
 /// A vector of zeros.
-pub(crate) fn zeros<T: Zeroable>(length: usize) -> Result<Vec<T>> {
+pub(crate) fn zeros<T: Zeroable + Copy + Send>(length: usize) -> Result<Vec<T>> {
+    // Allocators reuse blocks of these sizes, and would clear one on this thread alone. A larger one comes cleared.
+    if (1 << 20..KEPT_BYTES).contains(&length.saturating_mul(size_of::<T>())) {
+        return pass::collect(length, |range| std::iter::repeat_n(T::zeroed(), range.len()));
+    }
     let mut vector = bytemuck::try_zeroed_vec(elements::<T>(&[length])?)
         .map_err(|()| too_large((length * size_of::<T>()) as f64))?;
     prefer_huge_pages(&mut vector);
@@ -56,20 +63,32 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<
     Ok(vector)
 }
 
-/// A copy of a slice.
-pub(crate) fn copy<T: Copy>(values: &[T]) -> Result<Vec<T>> {
-    collect(values.iter().copied())
-}
-
 /// A row-major matrix of zeros.
-pub(crate) fn matrix<T: Zeroable>(rows: usize, columns: usize) -> Result<Array2<T>> {
-    let values = zeros(elements::<T>(&[rows, columns])?)?;
-    Array2::from_shape_vec((rows, columns), values).map_err(|_| too_large(f64::INFINITY))
+pub(crate) fn matrix<T: Zeroable + Copy + Send>(rows: usize, columns: usize) -> Result<Array2<T>> {
+    array([rows, columns])
 }
 
-/// A row-major array of zeros with three axes.
-pub(crate) fn cube<T: Zeroable>(shape: [usize; 3]) -> Result<Array3<T>> {
-    Array3::from_shape_vec(shape, zeros(elements::<T>(&shape)?)?).map_err(|_| too_large(f64::INFINITY))
+/// A row-major array of zeros.
+pub(crate) fn array<T: Zeroable + Copy + Send, const N: usize>(shape: [usize; N]) -> Result<Array<T, Dim<[usize; N]>>>
+where
+    [usize; N]: IntoDimension<Dim = Dim<[usize; N]>>,
+{
+    elements::<T>(&shape.map(|side| side.max(1)))?;
+    Ok(shaped(shape, zeros(shape.iter().product())?))
+}
+
+/// The row-major array of values that were made for this shape.
+pub(crate) fn shaped<T, S: IntoDimension>(shape: S, values: Vec<T>) -> Array<T, S::Dim> {
+    Array::from_shape_vec(shape.into_dimension(), values).expect("the values were made for this shape")
+}
+
+/// Has glibc keep up to 60 MiB of freed memory for the next call, as it does in any process that has freed a large
+/// array. Until then it hands each array back to the system, and faulting it in again can double the time of a call.
+#[cfg(feature = "python")]
+pub(crate) fn keep_freed_memory() {
+    let mut block = Vec::<u8>::new();
+    _ = block.try_reserve_exact(KEPT_BYTES);
+    drop(std::hint::black_box(block));
 }
 
 /// Faulting a large array in by 4 KiB pages costs more than most passes over it.

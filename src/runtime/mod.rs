@@ -1,10 +1,12 @@
 //! What every method stands on: errors, input checks, threads, size limits, progress and storage.
 
+pub(crate) mod blank;
 pub(crate) mod check;
 mod error;
 mod lazy;
 pub(crate) mod memory;
 pub(crate) mod parallel;
+pub(crate) mod pass;
 pub(crate) mod pool;
 pub(crate) mod progress;
 pub(crate) mod storage;

@@ -4,16 +4,24 @@
 //! thread. Loops may nest. Nothing here lets a result depend on the number of threads, as long as scratch
 //! space carries nothing from one item to the next. Of several errors, the earliest item's is returned.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bytemuck::Zeroable;
+
 use super::progress::Steps;
-use super::{Error, Result, memory, pool};
+use super::{Error, Result, blank, memory, pool};
 
 /// Below this many nanoseconds of work, waking a worker costs more than it saves.
 const MIN_PARALLEL_COST: usize = 80_000;
 /// Items are handed out, counted and checked for cancellation in batches of about this many nanoseconds.
 const BATCH_COST: usize = 15_000;
+
+thread_local! {
+    /// Whether this thread is one of several that run a loop.
+    static IS_LANE: Cell<bool> = const { Cell::new(false) };
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -37,7 +45,7 @@ where
     // A single item leaves the counting to the loops inside it.
     let steps = (count > batch_size).then(|| Steps::new(count));
     let queue = Mutex::new(Ok::<_, (usize, Error)>(items.enumerate()));
-    let drain = || {
+    let drain = |recruit: &dyn Fn()| {
         let mut scratch = scratch().map_err(|error| (0, error))?;
         let mut batch = Vec::with_capacity(batch_size);
         loop {
@@ -48,13 +56,16 @@ where
             for (position, item) in batch.drain(..) {
                 work(&mut scratch, item).map_err(|error| (position, error))?;
             }
+            if last + 2 * batch_size < count {
+                recruit();
+            }
             if let Some(steps) = &steps {
                 steps.advance(size).map_err(|error| (last, error))?;
             }
         }
     };
-    run_lanes(count.div_ceil(batch_size), count.saturating_mul(cost), &|| {
-        if let Err((position, error)) = drain() {
+    run_lanes(count.div_ceil(batch_size), count.saturating_mul(cost), &|recruit| {
+        if let Err((position, error)) = drain(recruit) {
             let mut queue = lock(&queue);
             if !matches!(*queue, Err((earlier, _)) if earlier < position) {
                 *queue = Err((position, error));
@@ -64,9 +75,36 @@ where
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop).map_err(|(_, error)| error)
 }
 
-fn run_lanes(batches: usize, total_cost: usize, lane: &(dyn Fn() + Sync)) {
+fn run_lanes(batches: usize, total_cost: usize, lane: &pool::Lane) {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_LANE.set(self.0);
+        }
+    }
     let useful = batches.min(2 * (total_cost / MIN_PARALLEL_COST));
-    if useful > 1 && pool::threads() > 1 { pool::fan_out(useful.min(pool::threads()), lane) } else { lane() }
+    if useful <= 1 || pool::threads() == 1 {
+        return lane(&|| ());
+    }
+    pool::fan_out(useful.min(pool::threads()), &|recruit| {
+        let _restore = Restore(IS_LANE.replace(true));
+        lane(recruit);
+    });
+}
+
+/// Runs `work` on every item, neither counted nor cancelled. Within another loop it keeps to its thread: the others
+/// are busy, and may be waiting for a lock that this one holds.
+pub(super) fn briefly<I>(items: I, cost: usize, work: &(dyn Fn(I::Item) + Sync))
+where
+    I: ExactSizeIterator + Send,
+{
+    let count = items.len();
+    if count <= 1 || IS_LANE.get() {
+        return items.for_each(work);
+    }
+    let queue = Mutex::new(items);
+    let next = || lock(&queue).next();
+    run_lanes(count, count.saturating_mul(cost), &|_| std::iter::from_fn(next).for_each(work));
 }
 
 /// Runs `work` on every item.
@@ -109,6 +147,31 @@ pub(crate) fn map_blocks<T: Send>(
     map(length.div_ceil(size), cost, |block| work(block * size..length.min((block + 1) * size)))
 }
 
+/// A new array, whose blocks of `size` are filled by `work`. It gets the scratch, the block's number and its zeros.
+pub(crate) fn fill_with<T: Zeroable + Copy + Send, S>(
+    length: usize,
+    size: usize,
+    cost: usize,
+    scratch: impl Fn() -> Result<S> + Sync,
+    work: impl Fn(&mut S, usize, &mut [T]) -> Result<()> + Sync,
+) -> Result<Vec<T>> {
+    blank::build(length, |blank| {
+        for_each_with(blank.chunks(size).enumerate(), cost, scratch, |scratch, (index, block)| {
+            work(scratch, index, block.zeroed())
+        })
+    })
+}
+
+/// The same without scratch.
+pub(crate) fn fill<T: Zeroable + Copy + Send>(
+    length: usize,
+    size: usize,
+    cost: usize,
+    work: impl Fn(usize, &mut [T]) -> Result<()> + Sync,
+) -> Result<Vec<T>> {
+    fill_with(length, size, cost, || Ok(()), |(), index, block| work(index, block))
+}
+
 /// The results of two jobs, each of about this `cost`, run side by side.
 pub(crate) fn join<A: Send, B: Send>(
     cost: usize,
@@ -122,7 +185,7 @@ pub(crate) fn join<A: Send, B: Send>(
     let jobs: [Box<dyn FnOnce() + Send>; 2] = [Box::new(|| a = first()), Box::new(|| b = second())];
     let queue = Mutex::new(jobs.into_iter());
     let next = || lock(&queue).next();
-    run_lanes(2, cost.saturating_mul(2), &|| std::iter::from_fn(next).for_each(|job| job()));
+    run_lanes(2, cost.saturating_mul(2), &|_| std::iter::from_fn(next).for_each(|job| job()));
     drop(queue);
     Ok((a?, b?))
 }

@@ -15,23 +15,26 @@ pub(crate) fn threads() -> usize {
     rayon::current_num_threads()
 }
 
+/// One thread's share of a loop. Between items it calls its argument, which sends for workers that have come free.
+pub(super) type Lane<'a> = dyn Fn(&dyn Fn()) + Sync + 'a;
+
 /// Runs `lane` on this thread and on up to `lanes − 1` others, and returns when all have finished.
-pub(super) fn fan_out(lanes: usize, lane: &(dyn Fn() + Sync)) {
+pub(super) fn fan_out(lanes: usize, lane: &Lane) {
     let handover = Handover::new();
-    let helper = || handover.run(lane);
+    let helper = || handover.run(|| lane(&|| ()));
     #[cfg(feature = "python")]
     owned::fan_out(lanes, lane, &helper);
     #[cfg(not(feature = "python"))]
     rayon::in_place_scope(|scope| {
-        let finished = spawn(scope, lanes - 1, &helper);
-        lane();
-        wait(&finished);
+        let (running, finished) = mpsc::channel();
+        spawn(scope, lanes - 1, &helper, &running);
+        lane(&|| ());
+        wait(running, &finished);
     });
 }
 
-/// The receiver disconnects when the last helper is done.
-fn spawn<'a>(scope: &rayon::Scope<'a>, helpers: usize, helper: &'a (dyn Fn() + Sync)) -> mpsc::Receiver<()> {
-    let (running, finished) = mpsc::channel();
+/// Each helper holds a copy of `running` until it is done.
+fn spawn<'a>(scope: &rayon::Scope<'a>, helpers: usize, helper: &'a (dyn Fn() + Sync), running: &mpsc::Sender<()>) {
     for _ in 0..helpers {
         let running = running.clone();
         scope.spawn(move |_| {
@@ -39,13 +42,13 @@ fn spawn<'a>(scope: &rayon::Scope<'a>, helpers: usize, helper: &'a (dyn Fn() + S
             drop(running);
         });
     }
-    finished
 }
 
 /// Keeps the observer running until the helpers are done.
-fn wait(finished: &mpsc::Receiver<()>) {
+fn wait(running: mpsc::Sender<()>, finished: &mpsc::Receiver<()>) {
     // Helpers usually end within microseconds, which is less than it takes to sleep and wake.
     const SPIN: std::time::Duration = std::time::Duration::from_micros(50);
+    drop(running);
     // A worker must not block: its scope runs queued jobs while it waits.
     if rayon::current_thread_index().is_some() {
         return;
@@ -133,23 +136,29 @@ mod owned {
         Some(pool)
     }
 
-    pub(super) fn fan_out(lanes: usize, lane: &(dyn Fn() + Sync), helper: &(dyn Fn() + Sync)) {
-        let Some(pool) = current() else { return lane() };
-        let take = |idle: isize| idle.clamp(0, lanes as isize - 1);
-        let idle = pool.idle.update(Relaxed, Relaxed, |idle| idle - take(idle));
-        if take(idle) == 0 {
-            return lane();
-        }
+    pub(super) fn fan_out(lanes: usize, lane: &super::Lane, helper: &(dyn Fn() + Sync)) {
+        let Some(pool) = current() else { return lane(&|| ()) };
         let helper = || {
             helper();
             pool.idle.fetch_add(1, Relaxed);
         };
         pool.workers.in_place_scope(|scope| {
-            let finished = super::spawn(scope, take(idle) as usize, &helper);
-            lane();
-            pool.idle.fetch_add(1, Relaxed);
-            super::wait(&finished);
-            pool.idle.fetch_sub(1, Relaxed);
+            let ((running, finished), wanted) = (std::sync::mpsc::channel(), Cell::new(lanes as isize - 1));
+            let recruit = || {
+                let take = |idle: isize| idle.clamp(0, wanted.get());
+                let claim = |idle| (take(idle) > 0).then(|| idle - take(idle));
+                if let Ok(idle) = pool.idle.try_update(Relaxed, Relaxed, claim) {
+                    super::spawn(scope, take(idle) as usize, &helper, &running);
+                    wanted.set(wanted.get() - take(idle));
+                }
+            };
+            recruit();
+            lane(&recruit);
+            if wanted.get() < lanes as isize - 1 {
+                pool.idle.fetch_add(1, Relaxed);
+                super::wait(running, &finished);
+                pool.idle.fetch_sub(1, Relaxed);
+            }
         });
     }
 }

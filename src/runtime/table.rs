@@ -4,18 +4,21 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::ops::Index;
 
-use ndarray::{ArrayBase, ArrayView1, ArrayView2, Axis, Data, Ix2, s};
+use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Axis, Data, Ix1, Ix2, s};
 
-use super::{NanPolicy, Result, check, ensure, memory, parallel};
+use super::blank::Fresh;
+use super::{NanPolicy, Result, check, ensure, memory, parallel, pass};
 
 /// Borrowed observations (rows) of variables (columns), in any memory layout.
 ///
-/// Functions take `impl Into<Table>`: pass `&array`, a view, or a slice as a single column.
+/// Functions take `impl Into<Table>`: pass `&array` or a view. One with one axis, or a slice, is a single column.
 #[derive(Debug, Clone, Copy)]
 pub struct Table<'a> {
     pub(crate) values: ArrayView2<'a, f64>,
     pub(crate) names: Option<&'a [String]>,
 }
+
+type ColumnWork<'a> = dyn Fn(usize, &[f64], &mut [f64]) -> Result<()> + Sync + 'a;
 
 impl<'a> Table<'a> {
     /// A table whose columns have names, which error messages then use.
@@ -33,6 +36,17 @@ impl<'a> Table<'a> {
     /// The number of variables.
     pub fn columns(&self) -> usize {
         self.values.ncols()
+    }
+
+    /// A column of `length` ≥ 1 results for each column, which `work` writes over zeros, given the column's number and
+    /// values. The `cost` is in nanoseconds a row.
+    pub(crate) fn each_column(self, length: usize, cost: usize, work: &ColumnWork) -> Result<Array2<f64>> {
+        let (columns, size) = (Columns::of(self)?, memory::elements::<f64>(&[self.columns(), length])?);
+        let mut results = memory::zeros(size)?;
+        parallel::for_each(results.chunks_mut(length).enumerate(), cost * self.rows(), |(j, out)| {
+            work(j, &columns[j], out)
+        })?;
+        Ok(memory::shaped([self.columns(), length], results).reversed_axes())
     }
 
     /// How a message refers to a column of the argument `name`.
@@ -61,9 +75,21 @@ impl<'a, S: Data<Elem = f64>> From<&'a ArrayBase<S, Ix2>> for Table<'a> {
     }
 }
 
+impl<'a> From<ArrayView1<'a, f64>> for Table<'a> {
+    fn from(column: ArrayView1<'a, f64>) -> Self {
+        column.insert_axis(Axis(1)).into()
+    }
+}
+
+impl<'a, S: Data<Elem = f64>> From<&'a ArrayBase<S, Ix1>> for Table<'a> {
+    fn from(column: &'a ArrayBase<S, Ix1>) -> Self {
+        column.view().into()
+    }
+}
+
 impl<'a> From<&'a [f64]> for Table<'a> {
     fn from(column: &'a [f64]) -> Self {
-        ArrayView1::from(column).insert_axis(Axis(1)).into()
+        ArrayView1::from(column).into()
     }
 }
 
@@ -124,6 +150,15 @@ impl<'a> Columns<'a> {
         self.columns.iter().map(|column| &**column)
     }
 
+    /// The samples in memory of their own.
+    pub(crate) fn into_owned(self) -> Result<Vec<Vec<f64>>> {
+        let own = |column| match column {
+            Cow::Borrowed(values) => pass::copy(values),
+            Cow::Owned(values) => Ok(values),
+        };
+        self.columns.into_iter().map(own).collect()
+    }
+
     /// The samples themselves, each borrowed or owned as it is.
     pub(crate) fn into_vec(self) -> Vec<Cow<'a, [f64]>> {
         self.columns
@@ -153,18 +188,24 @@ impl Index<usize> for Columns<'_> {
 /// Copies columns out in tiles, so that each cache line of a row-major table is read once.
 fn transposed<'a>(values: ArrayView2<f64>) -> Result<Vec<Cow<'a, [f64]>>> {
     const TILE_COLUMNS: usize = 8;
-    const TILE_ROWS: usize = 128;
+    const TILE_ROWS: usize = 256;
+    const SPAN: usize = 64 * TILE_ROWS;
     let (rows, columns) = values.dim();
-    let groups = parallel::map(columns.div_ceil(TILE_COLUMNS), rows * TILE_COLUMNS, |group| {
-        let first = group * TILE_COLUMNS;
-        let group = values.slice(s![.., first..columns.min(first + TILE_COLUMNS)]);
-        let mut copies = (0..group.ncols()).map(|_| memory::with_capacity(rows)).collect::<Result<Vec<_>>>()?;
-        for tile in group.axis_chunks_iter(Axis(0), TILE_ROWS) {
-            for (copy, column) in copies.iter_mut().zip(tile.columns()) {
-                copy.extend((0..column.len()).map(|row| column[row]));
+    let mut copies = (0..columns).map(|_| Fresh::new(rows)).collect::<Result<Vec<_>>>()?;
+    let mut tasks = Vec::new();
+    for (group, copies) in values.axis_chunks_iter(Axis(1), TILE_COLUMNS).zip(copies.chunks_mut(TILE_COLUMNS)) {
+        let mut blanks: Vec<_> = copies.iter_mut().map(Fresh::blank).collect();
+        for span in (0..rows).step_by(SPAN).map(|first| group.slice_move(s![first..rows.min(first + SPAN), ..])) {
+            tasks.push((span, Vec::from_iter(blanks.iter_mut().map(|blank| blank.split_off(span.nrows())))));
+        }
+    }
+    parallel::for_each(tasks.into_iter(), rows.min(SPAN) * columns.min(TILE_COLUMNS), |(span, mut blanks)| {
+        for tile in span.axis_chunks_iter(Axis(0), TILE_ROWS) {
+            for (blank, column) in blanks.iter_mut().zip(tile.columns()) {
+                blank.split_off(column.len()).collect((0..column.len()).map(|row| column[row]));
             }
         }
-        Ok(copies)
+        Ok(())
     })?;
-    Ok(groups.into_iter().flatten().map(Cow::Owned).collect())
+    Ok(copies.into_iter().map(|copy| Cow::Owned(copy.finish())).collect())
 }

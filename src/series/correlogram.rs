@@ -3,8 +3,8 @@
 use ndarray::{Array1, Array2};
 
 use super::autoregression::reflections::Reflections;
+use super::default_lags;
 use super::lag_products::{Centred, lag_products};
-use super::{default_lags, each_column};
 use crate::numeric::centering::Centering;
 use crate::numeric::distributions::normal_quantile;
 use crate::runtime::{Result, Table, check, ensure, memory};
@@ -106,8 +106,8 @@ pub fn acf(x: &[f64], options: &CorrelogramOptions) -> Result<Correlogram> {
 pub fn acf_columns<'a>(x: impl Into<Table<'a>>, options: &CorrelogramOptions) -> Result<Correlogram<Array2<f64>>> {
     let x = x.into();
     let (max_lag, bound) = options.checked(x.rows(), 1.0)?;
-    let values = each_column(x, max_lag + 1, 4, &|name, column, out| {
-        out.copy_from_slice(&options.of_one(name, column, max_lag)?);
+    let values = x.each_column(max_lag + 1, 4, &|j, column, out| {
+        out.copy_from_slice(&options.of_one(x.describe("x", j), column, max_lag)?);
         Ok(())
     })?;
     Ok(Correlogram { lags: (0..=max_lag as i64).collect(), values, bound })

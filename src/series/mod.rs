@@ -21,10 +21,6 @@ mod moving_average;
 mod periodogram;
 pub(crate) mod periods;
 
-use std::fmt::Display;
-
-use ndarray::Array2;
-
 pub use autoregression::{
     Autoregression, AutoregressionMethod, AutoregressionOptions, Criterion, Innovations, SimulateOptions,
     autoregression,
@@ -35,19 +31,6 @@ pub use entropy::{EntropyOptions, Reading, cross_entropy, entropy, kl_divergence
 pub use forecast::Forecast;
 pub use moving_average::{MovingAverageOptions, Window, moving_average, moving_average_columns};
 pub use periodogram::{PeriodogramOptions, Spectrum, periodogram, periodogram_columns};
-
-use crate::runtime::{Columns, Result, Table, memory, parallel};
-
-/// Gets a column's name for messages, its values, and the place for its results.
-type ColumnWork<'a> = dyn Fn(&dyn Display, &[f64], &mut [f64]) -> Result<()> + Sync + 'a;
-
-/// A column of `length` ≥ 1 results for each column of x. The `cost` is in nanoseconds a row.
-fn each_column(x: Table, length: usize, cost: usize, work: &ColumnWork) -> Result<Array2<f64>> {
-    let (columns, mut results) = (Columns::of(x)?, memory::matrix(x.columns(), length)?);
-    let places = results.as_slice_mut().expect("a new matrix is contiguous").chunks_mut(length);
-    parallel::for_each(places.enumerate(), cost * x.rows(), |(j, out)| work(&x.describe("x", j), &columns[j], out))?;
-    Ok(results.reversed_axes())
-}
 
 /// ⌊10·log₁₀ n⌋, the usual number of lags to look at.
 fn default_lags(n: f64) -> usize {

@@ -5,7 +5,6 @@ use std::fmt::Display;
 use ndarray::Array2;
 
 use super::convolution::convolve;
-use super::each_column;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::window::window_sums_with;
 use crate::runtime::{Result, Table, check, ensure, memory};
@@ -55,7 +54,7 @@ pub fn moving_average_columns<'a>(
     if let Window::Weights(weights) = window {
         check::finite("window", weights)?;
     }
-    each_column(x, n, 2, &|name, column, out| filter(name, column, window, options, out))
+    x.each_column(n, 2, &|j, column, out| filter(&x.describe("x", j), column, window, options, out))
 }
 
 fn filter(

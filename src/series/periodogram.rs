@@ -3,14 +3,14 @@
 use std::f64::consts::TAU;
 use std::fmt::Display;
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::detrend::Line;
-use super::{MovingAverageOptions, Window, each_column, moving_average};
+use super::{MovingAverageOptions, Window, moving_average};
 use crate::numeric::centering::Centering;
 use crate::numeric::fft::{Complex, ComplexFft, RealFft};
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel, pass};
 
 /// A long series is dealt out into up to this many parts, whose transforms fit the cache and share the threads.
 const MOST_PARTS: usize = 8;
@@ -65,8 +65,9 @@ pub fn periodogram_columns<'a>(x: impl Into<Table<'a>>, options: &PeriodogramOpt
     }
     let taper = Taper::new(n, options.taper)?;
     let step = options.rate / n as f64;
-    let power = each_column(x, n / 2 + 1, 8, &|name, column, out| density(name, column, &taper, options, out))?;
-    Ok(Spectrum { frequencies: memory::collect((0..n / 2 + 1).map(|j| j as i64 as f64 * step))?, power })
+    let power =
+        x.each_column(n / 2 + 1, 8, &|j, column, out| density(&x.describe("x", j), column, &taper, options, out))?;
+    Ok(Spectrum { frequencies: pass::collect(n / 2 + 1, |bins| bins.map(|j| j as i64 as f64 * step))?, power })
 }
 
 fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOptions, out: &mut [f64]) -> Result<()> {
@@ -88,10 +89,7 @@ fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOp
     if n.is_multiple_of(2) {
         out[n / 2] /= 2.0;
     }
-    vectorized(
-        #[inline(always)]
-        || out.iter_mut().for_each(|power| *power = *power * share * unit * unit),
-    );
+    pass::update(out, move |power| power * share * unit * unit);
     check::in_range(name, out)
 }
 
@@ -103,40 +101,47 @@ fn squared_transform(x: &[f64], line: Line, taper: &Taper, power: &mut [f64]) ->
     let parts =
         divisors.max_by_key(|parts| ((n / parts).is_multiple_of(2) && *parts > 1, parts % 2 == 0, *parts)).unwrap_or(1);
     let (length, bins) = (n / parts, n / parts / 2 + 1);
-    // Each part's spectrum takes the place of its values.
-    let mut dealt = memory::matrix::<f64>(parts, 2 * bins)?;
-    deal(x, line, taper, &mut dealt)?;
-    let dealt = dealt.as_slice_mut().expect("a new matrix is contiguous");
-    let scratch = || RealFft::new(length).and_then(|fft| Ok((fft.spectrum()?, fft)));
-    parallel::for_each_with(dealt.chunks_mut(2 * bins), 8 * length, scratch, |(spectrum, fft), part| {
-        fft.forward(&mut part[..length], spectrum);
-        part.copy_from_slice(bytemuck::cast_slice(spectrum));
-        Ok(())
+    let mut dealt =
+        Columns::of(ArrayView2::from_shape((length, parts), x).expect("the parts divide n"))?.into_owned()?;
+    let spectra = blank::build(parts * bins, |spectra| {
+        let work = dealt.drain(..).zip(spectra.chunks(bins)).enumerate();
+        parallel::for_each_with(
+            work,
+            8 * length,
+            || RealFft::new(length),
+            |fft, (part, (mut values, spectrum))| {
+                prepare(&mut values, (part, parts), line, taper);
+                fft.forward(&mut values, spectrum.collect(std::iter::repeat_n(Complex::ZERO, bins)));
+                Ok(())
+            },
+        )
     })?;
-    let spectra: &[Complex] = bytemuck::cast_slice(dealt);
     if parts == 1 {
         power.iter_mut().zip(spectra).for_each(|(power, bin)| *power = bin.norm_sqr());
         return Ok(());
     }
-    join_parts(spectra, parts, n, power)
+    join_parts(&spectra, parts, n, power)
 }
 
-/// Deals the detrended and tapered values out to the rows of `out` in turn, a cached block at a time.
-fn deal(x: &[f64], line: Line, taper: &Taper, out: &mut Array2<f64>) -> Result<()> {
-    const BLOCK: usize = 512;
-    let (n, parts) = (x.len(), out.nrows());
-    let blocks = out.axis_chunks_iter_mut(Axis(1), BLOCK).zip(x.chunks(BLOCK * parts)).enumerate();
-    parallel::for_each(blocks, BLOCK * parts, |(block, (mut out, x))| {
-        for (part, mut row) in out.rows_mut().into_iter().enumerate() {
-            let row = &mut row.as_slice_mut().expect("a row is contiguous")[..x.len() / parts];
-            let times = (block * BLOCK * parts + part..).step_by(parts);
-            for ((slot, values), t) in row.iter_mut().zip(x.chunks_exact(parts)).zip(times) {
-                *slot =
-                    line.scaled_residual(t as i64 as f64, values[part]) * taper.ramp.get(t.min(n - t)).unwrap_or(&1.0);
-            }
+/// Detrends and tapers the rows `first`, `first` + `step`, … of the series.
+fn prepare(values: &mut [f64], (first, step): (usize, usize), line: Line, taper: &Taper) {
+    const BLOCK: usize = 1 << 20;
+    let n = values.len() * step;
+    for (block, values) in values.chunks_mut(BLOCK).enumerate() {
+        let (start, step) = ((first + block * BLOCK * step) as f64, step as f64);
+        // Only 32-bit integers turn into floats in vector registers.
+        let residual =
+            move |(value, at): (&mut f64, i32)| *value = line.scaled_residual(start + step * f64::from(at), *value);
+        vectorized(
+            #[inline(always)]
+            move || values.iter_mut().zip(0..BLOCK as i32).for_each(residual),
+        );
+    }
+    if !taper.ramp.is_empty() {
+        for (value, t) in values.iter_mut().zip((first..).step_by(step)) {
+            *value *= taper.ramp.get(t.min(n - t)).unwrap_or(&1.0);
         }
-        Ok(())
-    })
+    }
 }
 
 /// With Yᵣ the spectrum of the rows r, r + R, …, and ω = e^(−2πi/n), the bins j, j + n/R, … of the whole are the
@@ -145,36 +150,45 @@ fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) ->
     let (length, bins) = (n / parts, spectra.len() / parts);
     let rotation = |steps: usize| Complex::cis(-TAU * steps as f64 / n as f64);
     let table: Vec<_> = (0..parts * BINS).map(|at| rotation(at / BINS * (at % BINS))).collect();
-    let mut squares = memory::zeros(parts * bins)?;
     let scratch = || Ok((ComplexFft::new(parts)?, vec![Complex::ZERO; parts * BINS]));
-    let blocks = squares.chunks_mut(parts * BINS).enumerate();
-    parallel::for_each_with(blocks, 4 * parts * BINS, scratch, |(fft, turned), (block, squares)| {
-        let (start, turned) = (block * BINS, &mut turned[..squares.len()]);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (part, table) in table.chunks(BINS).enumerate() {
-                    let (base, spectrum) = (rotation(part * start), &spectra[part * bins + start..]);
-                    for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
-                        row[part] = bin * (step * base);
+    let size = parts * BINS;
+    // Within each block, the squares of one r lie together.
+    let squares =
+        parallel::fill_with(bins.div_ceil(BINS) * size, size, 4 * size, scratch, |(fft, turned), block, squares| {
+            let (start, turned) = (block * BINS, &mut turned[..parts * BINS.min(bins - block * BINS)]);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (part, table) in table.chunks(BINS).enumerate() {
+                        let (base, spectrum) = (rotation(part * start), &spectra[part * bins + start..]);
+                        for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
+                            row[part] = bin * (step * base);
+                        }
                     }
-                }
-                fft.forward(turned);
-                squares.iter_mut().zip(&*turned).for_each(|(square, bin)| *square = bin.norm_sqr());
-            },
-        );
+                    fft.forward(turned);
+                    for (r, squares) in squares.chunks_mut(BINS).enumerate() {
+                        squares
+                            .iter_mut()
+                            .zip(turned.chunks_exact(parts))
+                            .for_each(|(square, row)| *square = row[r].norm_sqr());
+                    }
+                },
+            );
+            Ok(())
+        })?;
+    let square = |r: usize, j: usize| squares[j / BINS * size + r * BINS + j % BINS];
+    parallel::for_each(power.chunks_mut(length).enumerate(), length, |(r, power)| {
+        let (rising, falling) = power.split_at_mut(bins.min(power.len()));
+        rising.iter_mut().enumerate().for_each(|(j, power)| *power = square(r, j));
+        falling.iter_mut().zip(bins..).for_each(|(power, j)| *power = square(parts - 1 - r, length - j));
         Ok(())
-    })?;
-    for (j, row) in squares.chunks_exact(parts).enumerate() {
-        row.iter().zip((j..).step_by(length)).for_each(|(square, bin)| power[bin.min(n - bin)] = *square);
-    }
-    Ok(())
+    })
 }
 
 /// A modified Daniell window is the mean of two neighbouring equal windows, so a tall peak leaves no trace outside it.
 fn smooth(power: &mut [f64], n: usize, spans: &[usize]) -> Result<()> {
     for span in spans {
-        let circle = memory::collect((0..n).map(|j| power[j.min(n - j)]))?;
+        let circle = pass::collect(n, |bins| bins.map(|j| power[j.min(n - j)]))?;
         let means =
             moving_average(&circle, Window::Equal(span - 1), &MovingAverageOptions { sides: 2, circular: true })?;
         let earlier = std::iter::once(&means[n - 1]).chain(&means);

@@ -6,7 +6,7 @@ use super::Training;
 use crate::Interval;
 use crate::numeric::distributions::{normal_quantile, student_critical};
 use crate::numeric::sum::Compensated;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory};
+use crate::runtime::{Columns, Result, Table, check, ensure, memory, pass};
 use crate::series::Criteria;
 
 /// A fitted curve or surface. Below, n counts the rows of positive weight and RSS = Σw(y − ŷ)².
@@ -36,7 +36,7 @@ pub trait Smoother {
 
     /// y − ŷ.
     fn residuals(&self) -> Result<Vec<f64>> {
-        memory::collect(self.training().y.iter().zip(self.fitted()?.iter()).map(|(y, fit)| y - fit))
+        pass::zip(&self.training().y, &self.fitted()?, |y, fit| y - fit)
     }
 
     /// 1 − RSS/Σw(y − ȳ)², in sample; 1 for a constant y.

@@ -12,7 +12,7 @@ use super::{Bands, Smoother, Training};
 use crate::numeric::least_squares::Triangle;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::{greater, reduce, vectorized};
-use crate::runtime::{Columns, Result, Stored, Table, ensure, memory, progress};
+use crate::runtime::{Columns, Result, Stored, Table, ensure, memory, pass, progress};
 use crate::series::{Criteria, first_least};
 
 const MAX_DEGREE: usize = 100;
@@ -41,7 +41,7 @@ fn fit(x: Table, y: &[f64], options: &PolynomialOptions) -> Result<PolynomialMod
     let most = options.degree.unwrap_or(MOST_SEARCHED.min(training.count / 3));
     ensure!(most <= MAX_DEGREE, "degree must be at most {MAX_DEGREE}, not {most}: use a spline for more detail");
     let (mut basis, fits) = training.with_points(|rows| -> Result<_> {
-        let roots = rows.weights.map(|weights| memory::collect(weights.iter().map(|w| w.sqrt()))).transpose()?;
+        let roots = rows.weights.map(|weights| pass::map(weights, f64::sqrt)).transpose()?;
         let basis = Newton::new(rows.x, roots.as_deref(), unit_factor(high - low), most)?;
         let fits = basis.factor(rows, roots.as_deref(), &training)?.solve(0.0);
         Ok((basis, fits))
@@ -75,7 +75,7 @@ impl Newton {
     /// Up to this degree, or as far as the distinct values of x allow. `roots` are those of the weights.
     fn new(x: &[f64], roots: Option<&[f64]>, scale: f64, degree: usize) -> Result<Self> {
         const BLOCK: usize = 1024;
-        let mut products = roots.map_or_else(|| memory::collect(x.iter().map(|_| 1.0)), memory::copy)?;
+        let mut products = roots.map_or_else(|| memory::collect(x.iter().map(|_| 1.0)), pass::copy)?;
         let largest_of = |values: &[f64]| reduce([values], [0.0], |[value]| [value], |_, a, b| greater(a, b))[0];
         let heaviest = largest_of(&products);
         let (mut factors, mut largest, mut block) = (Vec::new(), heaviest, 0);

@@ -9,7 +9,7 @@ use crate::breaks::mean_partitions;
 use crate::numeric::quantile::{interpolate, of_sorted};
 use crate::numeric::sort::{Sorted, argsort};
 use crate::numeric::sum::{mean, squares_about};
-use crate::runtime::{Columns, Result, Stored, Table, check, ensure, invalid, memory, parallel};
+use crate::runtime::{Columns, Result, Stored, Table, check, ensure, invalid, memory, parallel, pass};
 use crate::series::{Criteria, first_least};
 
 const MOST_SEARCHED: usize = 20;
@@ -66,13 +66,13 @@ fn fit(x: Table, y: &[f64], options: &StepOptions) -> Result<StepModel> {
     let (training, _) = Training::of_curve(x, y, None, 2)?;
     check::at_least("min_size", options.min_size, 1)?;
     let Sorted { values: x, order } = argsort(&training.columns[0])?;
-    let y = memory::collect(order.iter().map(|&row| training.units.standardize(y[row as usize])))?;
+    let y = pass::map(&order, |row| training.units.standardize(y[row as usize]))?;
     let (rows, n) = (Rows { x, y }, training.count);
     let steps = match (options.cuts, options.placement) {
         (Cuts::At(cuts), _) => {
             check::finite("cuts", cuts)?;
             ensure!(cuts.is_sorted_by(|a, b| a < b), "cuts must be in strictly ascending order");
-            rows.steps(memory::copy(cuts)?)?
+            rows.steps(pass::copy(cuts)?)?
         }
         (Cuts::Count(count), _) if count >= n => return Err(invalid!("cuts must be fewer than the {n} rows")),
         (Cuts::Count(count), Placement::Optimal) => {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::spline::reduction::Points;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::sum::{min_max, sum, sums};
-use crate::runtime::{Columns, Lazy, Result, Table, check, ensure, invalid, memory};
+use crate::runtime::{Columns, Lazy, Result, Table, check, ensure, invalid, memory, pass};
 
 /// A residual sum of squares under this share of the total is rounding, and counts as 0.
 pub(crate) const NEGLIGIBLE_RSS: f64 = 1e-24;
@@ -80,8 +80,8 @@ impl Training {
         let count = weights.map_or(Ok(y.len()), |weights| count_positive(weights, y.len(), least.max(1)))?;
         let (units, total) = centre_and_total(&kept(y, weights), weights.map(|w| kept(w, weights)).as_deref());
         ensure!(units.factor > LEAST_FACTOR, "y is so large that its residuals could overflow float64: rescale it");
-        let weights = weights.map(memory::copy).transpose()?;
-        Ok(Self { columns, y: memory::copy(y)?, weights, units, count, total, rss: Lazy::default() })
+        let weights = weights.map(pass::copy).transpose()?;
+        Ok(Self { columns, y: pass::copy(y)?, weights, units, count, total, rss: Lazy::default() })
     }
 
     /// The same for a table of responses. They share their units, and `total` is about each one's own mean.
@@ -153,7 +153,7 @@ impl Training {
     /// y in standard units, on the rows of positive weight.
     pub(crate) fn standardized(&self) -> Result<Vec<f64>> {
         let units = self.units;
-        memory::collect(self.active(&self.y).iter().map(|&y| units.standardize(y)))
+        pass::map(&self.active(&self.y), move |y| units.standardize(y))
     }
 
     /// The least and greatest value of a column on the rows of positive weight. A constant column is an error,
@@ -199,11 +199,7 @@ pub(super) fn checked_rows(x: Table<'_>, expected: usize) -> Result<Columns<'_>>
 pub(super) fn owned_columns(x: Table) -> Result<Vec<Vec<f64>>> {
     ensure!(x.columns() > 0, "x needs at least 1 column, but has 0");
     check::finite_table("x", x)?;
-    let own = |column| match column {
-        Cow::Borrowed(values) => memory::copy(values),
-        Cow::Owned(values) => Ok(values),
-    };
-    Columns::of(x)?.into_vec().into_iter().map(own).collect()
+    Columns::of(x)?.into_owned()
 }
 
 pub(super) fn count_positive(weights: &[f64], rows: usize, least: usize) -> Result<usize> {

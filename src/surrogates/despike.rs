@@ -7,7 +7,7 @@ use crate::dynamics::Series;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sort::sort;
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, check, ensure, memory, parallel, progress};
+use crate::runtime::{Result, check, ensure, memory, parallel, pass, progress};
 
 /// The standard deviation of Gaussian noise over its median absolute deviation.
 const MAD_TO_DEVIATION: f64 = 1.4826;
@@ -63,7 +63,7 @@ pub fn despike(x: &[f64], options: &DespikeOptions) -> Result<Despiked> {
         Ok(spikes)
     })?
     .concat();
-    let mut values = memory::copy(x)?;
+    let mut values = pass::copy(x)?;
     found.iter().for_each(|&(time, median)| values[time] = median);
     Ok(Despiked { values, spikes: found.into_iter().map(|(time, _)| time).collect() })
 }

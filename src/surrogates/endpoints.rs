@@ -8,9 +8,9 @@ use ndarray::Array2;
 
 use super::generator::borrowed_columns;
 use crate::dynamics::Series;
-use crate::numeric::simd::vectorized;
+use crate::numeric::simd::{lesser, reduce, update};
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, Table, ensure, invalid, memory, parallel};
+use crate::runtime::{Result, Table, ensure, invalid, memory, parallel, pass};
 
 /// Lengths with no other prime factors transform fastest.
 const PRIMES: [usize; 5] = [2, 3, 5, 7, 11];
@@ -44,6 +44,9 @@ pub fn match_endpoints<'a>(x: impl Into<Table<'a>>, trim: f64) -> Result<Segment
 
 /// Some rows of the columns, as a table.
 pub(super) fn rows_of(columns: &[impl AsRef<[f64]>], rows: Range<usize>) -> Result<Array2<f64>> {
+    if let [column] = columns {
+        return Ok(memory::shaped([rows.len(), 1], pass::copy(&column.as_ref()[rows])?));
+    }
     let mut table = memory::matrix(rows.len(), columns.len())?;
     for (mut cells, column) in table.columns_mut().into_iter().zip(columns) {
         cells.assign(&ndarray::aview1(&column.as_ref()[rows.clone()]));
@@ -60,38 +63,44 @@ pub(super) fn best_segment(columns: &[impl AsRef<[f64]>], trim: f64) -> Result<O
     let spare = (trim * n as f64) as usize;
     let lengths = smooth_lengths(n - spare, n - 2);
     // The starts go by in blocks that stay in the first cache.
-    let blocks = |length: usize| {
-        let (varying, starts) = (&varying, n - 1 - length);
-        let block = move |first| (first, squared_mismatches(varying, length, first..starts.min(first + BLOCK)));
-        (0..starts).step_by(BLOCK).map(block)
+    let blocks = |length: usize| (0..n - 1 - length).step_by(BLOCK).map(move |at| at..(n - 1 - length).min(at + BLOCK));
+    let least_in = |length: usize, starts: Range<usize>| match &varying[..] {
+        [series] => {
+            reduce(ends(series, length, starts), [f64::INFINITY], |ends| [mismatch(ends)], |_, a, b| lesser(a, b))[0]
+                * series.deviation.powi(-2)
+        }
+        _ => min_max(&squared_mismatches(&varying, length, starts)).0,
     };
     let least = parallel::map(lengths.len(), spare * columns.len() / 4, |at| {
-        Ok(blocks(lengths[at]).fold(f64::INFINITY, |least, (_, squares)| least.min(min_max(&squares).0)))
+        Ok(blocks(lengths[at]).fold(f64::INFINITY, |least, starts| least.min(least_in(lengths[at], starts))))
     })?;
     let limit = min_max(&least).0.sqrt() + margin;
     let is_best = |square: &f64| square.sqrt() <= limit;
     let Some(length) = least.iter().rposition(is_best).map(|at| lengths[at]) else { return Ok(None) };
-    let found = blocks(length).flat_map(|(first, squares)| (first..).zip(squares)).find(|(_, square)| is_best(square));
+    let block = blocks(length).find(|starts| is_best(&least_in(length, starts.clone()))).unwrap_or_default();
+    let found = block.clone().zip(squared_mismatches(&varying, length, block)).find(|(_, square)| is_best(square));
     Ok(found.map(|(start, square)| (start..start + length, square.sqrt())))
 }
 
+/// For segments of one length: their first two values, and the two after their last.
+fn ends(series: &Series, length: usize, starts: Range<usize>) -> [&[f64]; 4] {
+    [0, 1, length, length + 1].map(|offset| &series.values[offset..][starts.clone()])
+}
+
+/// The squared jump and slip.
+#[inline(always)]
+fn mismatch([first, second, after, next]: [f64; 4]) -> f64 {
+    let jump = after - first;
+    let slip = next - second - jump;
+    jump * jump + slip * slip
+}
+
 /// The squared mismatches of the segments of one length, for some of their starts.
-fn squared_mismatches(columns: &[Series], length: usize, rows: Range<usize>) -> Vec<f64> {
-    let (starts, mut squares) = (rows.len(), vec![0.0; rows.len()]);
-    for Series { values, deviation, .. } in columns {
-        let [first, second, after, next] =
-            [0, 1, length, length + 1].map(|offset| &values[rows.start + offset..][..starts]);
-        let (squares, inverse) = (&mut squares[..starts], deviation.powi(-2));
-        vectorized(
-            #[inline(always)]
-            || {
-                for start in 0..starts {
-                    let jump = after[start] - first[start];
-                    let slip = next[start] - second[start] - jump;
-                    squares[start] += (jump * jump + slip * slip) * inverse;
-                }
-            },
-        );
+fn squared_mismatches(columns: &[Series], length: usize, starts: Range<usize>) -> Vec<f64> {
+    let mut squares = vec![0.0; starts.len()];
+    for series in columns {
+        let inverse = series.deviation.powi(-2);
+        update(&mut squares, ends(series, length, starts.clone()), |square, ends| square + mismatch(ends) * inverse);
     }
     squares
 }

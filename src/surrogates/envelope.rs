@@ -9,7 +9,7 @@ use rand::RngExt;
 use crate::dynamics::search;
 use crate::numeric::random::Stream;
 use crate::numeric::simd::greater;
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass};
 
 /// A group holds 2^this of the next smaller ones.
 const FAN_BITS: u32 = 3;
@@ -96,7 +96,7 @@ impl Groups {
             let unions = finer.chunks(width << FAN_BITS).flat_map(|all| (0..width).map(move |axis| union(all, axis)));
             levels.push(unions.collect());
         }
-        Ok(Self { width, radius, order: memory::copy(order)?, levels })
+        Ok(Self { width, radius, order: pass::copy(order)?, levels })
     }
 
     fn places(&self, level: u32, group: usize) -> std::ops::Range<usize> {

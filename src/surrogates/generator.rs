@@ -13,7 +13,7 @@ use super::rearrange::Rearrangement;
 use crate::numeric::random::Streams;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel, pass, pool};
 use crate::series::detrend::remove_polynomial;
 
 /// Writes the replicate of this number, column after column.
@@ -39,24 +39,29 @@ pub(super) trait Recipe: Sync {
 pub fn surrogates<'a>(x: impl Into<Table<'a>>, options: &SurrogateOptions) -> Result<Array3<f64>> {
     let columns = checked_columns(x.into())?;
     options.check(columns[0].len(), columns.len())?;
-    let mut replicates = memory::cube([options.count, columns[0].len(), columns.len()])?;
-    let out = replicates.as_slice_mut().expect("a new array is contiguous");
-    Generator::new(columns, options)?.fill(options.first, out)?;
-    Ok(replicates)
+    let shape = [options.count, columns[0].len(), columns.len()];
+    memory::ensure_available::<f64>(&shape)?;
+    Ok(memory::shaped(shape, Generator::new(columns, options)?.draw(options.first, options.count)?))
 }
 
 /// Copies of the [`borrowed_columns`].
 pub(super) fn checked_columns(table: Table) -> Result<Vec<Vec<f64>>> {
-    Ok(borrowed_columns(table)?.into_iter().map(Cow::into_owned).collect())
+    check_table(table)?;
+    Columns::of(table)?.into_owned()
 }
 
 /// At least one column of at least four finite values.
 pub(super) fn borrowed_columns(table: Table<'_>) -> Result<Vec<Cow<'_, [f64]>>> {
+    check_table(table)?;
+    Ok(Columns::of(table)?.into_vec())
+}
+
+fn check_table(table: Table) -> Result<()> {
     ensure!(table.columns() > 0, "x needs at least 1 column, but has 0");
     check::finite_table("x", table)?;
     check::min_length("x", table.rows(), 4)?;
     ensure!(table.rows() < check::MAX_ROWS, "x must have fewer than {} rows", check::MAX_ROWS);
-    Ok(Columns::of(table)?.into_vec())
+    Ok(())
 }
 
 pub(super) fn is_constant(column: &[f64]) -> bool {
@@ -89,7 +94,7 @@ impl Generator {
         let is_huge = columns.iter().any(|column| unit_factor_of(column) < 1e-290);
         let mut trends = Vec::new();
         for column in columns.iter_mut().filter(|_| options.detrend > 0) {
-            let mut trend = memory::copy(column)?;
+            let mut trend = pass::copy(column)?;
             remove_polynomial(column, options.detrend)?;
             check_in_range(column)?;
             trend.iter_mut().zip(&*column).for_each(|(value, rest)| *value -= rest);
@@ -111,12 +116,13 @@ impl Generator {
         100 + self.size() * self.recipes[0].cost()
     }
 
-    /// Fills `out` with the replicates from `first` on, in parallel.
-    pub(super) fn fill(&self, first: usize, out: &mut [f64]) -> Result<()> {
-        let batch = if self.columns == 1 { self.recipes[0].batch() } else { 1 };
-        let batches = out.chunks_mut(batch * self.size()).enumerate();
-        let draw = |worker: &mut Worker, (index, out): (usize, &mut [f64])| worker.draw(first + index * batch, out);
-        parallel::for_each_with(batches, batch * self.cost(), || self.worker(), draw)
+    /// So many replicates from `first` on, made in parallel.
+    pub(super) fn draw(&self, first: usize, count: usize) -> Result<Vec<f64>> {
+        let most = if self.columns == 1 { self.recipes[0].batch() } else { 1 };
+        let (batch, length) =
+            (count.div_ceil(pool::threads()).clamp(1, most), memory::elements::<f64>(&[count, self.size()])?);
+        let draw = |worker: &mut Worker, index: usize, out: &mut [f64]| worker.draw(first + index * batch, out);
+        parallel::fill_with(length, batch * self.size(), batch * self.cost(), || self.worker(), draw)
     }
 
     pub(super) fn worker(&self) -> Result<Worker<'_>> {

@@ -8,7 +8,7 @@ use super::options::SurrogateOptions;
 use crate::dynamics::{Series, write_distances};
 use crate::numeric::elementary::exp;
 use crate::numeric::sum::{sum, sums};
-use crate::runtime::{Result, check, memory, parallel, progress};
+use crate::runtime::{Result, check, memory, parallel, pass, progress};
 
 /// A walk that follows the data this often makes the most runs of exactly two steps.
 const FOLLOWING: f64 = 1.0 / 3.0;
@@ -36,7 +36,7 @@ impl Pseudoperiodic {
         };
         // A radius below the margin for ties would let rounding choose among equal states.
         let envelope = Envelope::new(&states, radius.max(series.margin))?;
-        Ok(Self { values: memory::copy(&x[..states[0].len()])?, envelope })
+        Ok(Self { values: pass::copy(&x[..states[0].len()])?, envelope })
     }
 }
 

@@ -6,7 +6,7 @@ use super::generator::{Draw, Recipe};
 use super::options::{Method, SurrogateOptions};
 use crate::numeric::random::{Stream, shuffle};
 use crate::numeric::sort::select;
-use crate::runtime::{Result, ensure, memory};
+use crate::runtime::{Result, ensure, pass};
 
 enum Moves {
     /// Every row goes its own way.
@@ -101,7 +101,7 @@ impl Recipe for Rearrangement {
 ///
 /// Needing both levels keeps noise from splitting a cycle.
 fn peaks(x: &[f64]) -> Result<Vec<usize>> {
-    let (n, mut copy) = (x.len(), memory::copy(x)?);
+    let (n, mut copy) = (x.len(), pass::copy(x)?);
     let (low, high) = (select(&mut copy, n / 3), select(&mut copy, n - 1 - n / 3));
     let (mut cuts, mut top) = (Vec::new(), None::<usize>);
     for (time, &value) in x.iter().enumerate().skip_while(|&(_, &value)| value > low) {

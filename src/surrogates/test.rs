@@ -93,10 +93,8 @@ impl Prepared {
     ) -> Result<()> {
         let (size, steps) = (self.generator.size(), Steps::new(options.count));
         let batch = (BATCH_VALUES / size).max(1).next_multiple_of(pool::threads()).min(options.count);
-        let mut values = memory::zeros(memory::elements::<f64>(&[batch, size])?)?;
         for done in (0..options.count).step_by(batch) {
-            let values = &mut values[..batch.min(options.count - done) * size];
-            self.generator.fill(options.first + done, values)?;
+            let values = self.generator.draw(options.first + done, batch.min(options.count - done))?;
             for surrogate in values.chunks(size) {
                 visit(ArrayView2::from_shape(self.data.dim(), surrogate).expect("a surrogate has the data's shape"))?;
                 steps.advance(1)?;

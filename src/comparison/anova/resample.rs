@@ -8,7 +8,7 @@ use super::certainty::{Group, Scorer};
 use crate::comparison::samples::SortedSamples;
 use crate::numeric::random::{Stream, Streams, shuffle};
 use crate::numeric::sort::sort_in_parallel;
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass};
 
 /// Draws are made within blocks of this many values, which stay in the nearest cache.
 const BLOCK: usize = 1 << 12;
@@ -138,7 +138,7 @@ impl Simulation<'_> {
             labels.resize(pool.len(), label);
         }
         sort_in_parallel(&mut pool)?;
-        let scratch = || Ok((memory::copy(&labels)?, starts.clone(), memory::zeros(pool.len())?));
+        let scratch = || Ok((pass::copy(&labels)?, starts.clone(), memory::zeros(pool.len())?));
         self.run(count, streams, scratch, |stream, (deal, ends, dealt), groups| {
             deal.copy_from_slice(&labels);
             ends.copy_from_slice(&starts);

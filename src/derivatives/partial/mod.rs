@@ -102,7 +102,7 @@ fn derivatives_at(
 ) -> Result<(Array2<f64>, Array3<f64>)> {
     let (design, (count, p)) = (locator.design, points.table.dim());
     let curved = if degree == 2 { p } else { 0 };
-    let (mut first, mut mixed) = (memory::matrix(count, p)?, memory::cube([count, curved, curved])?);
+    let (mut first, mut mixed) = (memory::matrix(count, p)?, memory::array([count, curved, curved])?);
     let originals = points.originals()?;
     locator.prepare(size)?;
     let slots = first.outer_iter_mut().zip(mixed.outer_iter_mut()).enumerate();

@@ -58,6 +58,9 @@ pub(super) trait Collector {
     /// Points with a greater key are of no use. It never rises.
     fn bound(&self) -> Key;
 
+    /// Whether every point with an index from the first of these to the last is of no use.
+    fn excludes(&self, indices: [u32; 2]) -> bool;
+
     /// Takes the points at the places from `start` on. Lanes past the last hold [`ABSENT`].
     fn block(&mut self, lanes: impl Lanes, start: usize, keys: &Keys);
 

@@ -175,13 +175,15 @@ impl Search {
 }
 
 fn rows_of(columns: &[&[f64]], distance: &Distance, order: &[u32]) -> Result<Vec<f64>> {
-    let mut rows = memory::zeros(order.len() * columns.len())?;
-    for (row, &index) in rows.chunks_mut(columns.len()).zip(order) {
-        for (column, (slot, values)) in row.iter_mut().zip(columns).enumerate() {
-            *slot = distance.coordinate(column, values[index as usize]);
+    const ROWS: usize = 1024;
+    parallel::fill(order.len() * columns.len(), ROWS * columns.len(), 2 * ROWS * columns.len(), |block, rows| {
+        for (row, &index) in rows.chunks_mut(columns.len()).zip(&order[block * ROWS..]) {
+            for (column, (slot, values)) in row.iter_mut().zip(columns).enumerate() {
+                *slot = distance.coordinate(column, values[index as usize]);
+            }
         }
-    }
-    Ok(rows)
+        Ok(())
+    })
 }
 
 fn in_row_order(answers: Vec<f64>, order: &[u32], width: usize) -> Result<Vec<f64>> {

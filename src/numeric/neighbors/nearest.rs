@@ -131,6 +131,11 @@ impl Collector for Shortlist<'_> {
     }
 
     #[inline(always)]
+    fn excludes(&self, [first, last]: [u32; 2]) -> bool {
+        (self.query.exclude.start <= first as usize) & ((last as usize) < self.query.exclude.end)
+    }
+
+    #[inline(always)]
     fn block(&mut self, lanes: impl Lanes, start: usize, keys: &Keys) {
         let mut masks = [0; BLOCK / LANES];
         for (mask, keys) in masks.iter_mut().zip(keys) {

@@ -38,6 +38,8 @@ pub(super) struct Node {
     boxes: Vec<[[f64; FAN]; 2]>,
     /// The position of each child, and then [`ABSENT`].
     slots: [Key; FAN],
+    /// The first and the last index in each child. Under a trend, whole children lie within a Theiler window.
+    indices: [[u32; 2]; FAN],
     children: Vec<Child>,
 }
 
@@ -56,7 +58,7 @@ impl Tree {
     /// Rough sums differ from exact ones by rounding alone, or where a square underflows.
     pub(super) const SLACK: Slack = Slack { absolute: 1e-150, relative: 1e-10 };
 
-    /// The tree of some points, given column after column. It puts `order` into the order of its leaves.
+    /// The tree of some points, given column after column. It puts the ascending `order` into that of its leaves.
     pub(super) fn new(mut coordinates: Vec<f64>, order: &mut [u32]) -> Result<Self> {
         let root = Node::new(Part::new(0, &mut coordinates, order), &mut Scratch::default())?;
         coordinates.extend([0.0; BLOCK]);
@@ -79,6 +81,9 @@ impl Tree {
             if key > collector.bound() {
                 let Some(above) = trail.pop() else { return blocks };
                 (node, keys) = above;
+                continue;
+            }
+            if collector.excludes(node.indices[slot]) {
                 continue;
             }
             blocks += 1;
@@ -151,8 +156,9 @@ impl Node {
             let halves = parts.swap_remove(largest).split(scratch)?;
             parts.extend(halves);
         }
-        let mut boxes = vec![[[0.0; FAN]; 2]; columns];
+        let (mut boxes, mut indices) = (vec![[[0.0; FAN]; 2]; columns], [[0; 2]; FAN]);
         for (slot, part) in parts.iter().enumerate() {
+            indices[slot] = [part.order[0], part.order[part.order.len() - 1]];
             for ([lows, highs], &bounds) in boxes.iter_mut().zip(&part.bounds) {
                 (lows[slot], highs[slot]) = bounds;
             }
@@ -167,7 +173,7 @@ impl Node {
             parallel::for_each_with(growing, points * (2 + columns), || Ok(Scratch::default()), grow)?;
         }
         let slots = std::array::from_fn(|slot| if slot < children.len() { slot as Key } else { ABSENT });
-        Ok(Self { boxes, slots, children })
+        Ok(Self { boxes, slots, indices, children })
     }
 
     /// The keys of the nearest corners of the children's boxes.

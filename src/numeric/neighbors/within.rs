@@ -21,6 +21,11 @@ impl Collector for Ball<'_> {
     }
 
     #[inline(always)]
+    fn excludes(&self, _indices: [u32; 2]) -> bool {
+        false
+    }
+
+    #[inline(always)]
     fn block(&mut self, lanes: impl Lanes, start: usize, keys: &Keys) {
         for (chunk, keys) in keys.iter().enumerate() {
             let mask = lanes.within(keys, self.bound);

@@ -69,14 +69,19 @@ impl Avx2 {
         keys.select_nth_unstable(rank);
     }
 
-    /// Divides more than `NETWORK` keys into a lower and an upper part, with the returned range between them.
-    pub(super) fn split(self, keys: &mut [i64]) -> Range<usize> {
+    /// The median of a few of more than `NETWORK` keys.
+    pub(super) fn pivot(self, keys: &[i64]) -> i64 {
         let mut sample = [0; NETWORK];
         let sample = &mut sample[..(keys.len() / 64).clamp(2 * WIDTH, NETWORK)];
         let stride = keys.len() / sample.len();
         sample.iter_mut().enumerate().for_each(|(i, key)| *key = keys[i * stride + stride / 2]);
         self.sort_few(sample);
-        let pivot = sample[sample.len() / 2];
+        sample[sample.len() / 2]
+    }
+
+    /// Divides more than `NETWORK` keys into a lower and an upper part, with the returned range between them.
+    pub(super) fn split(self, keys: &mut [i64]) -> Range<usize> {
+        let pivot = self.pivot(keys);
         match self.partition(keys, pivot) {
             // The pivot is the least key, so its copies can be set aside for good.
             0 => 0..pivot.checked_add(1).map_or(keys.len(), |next| self.partition(keys, next)),
@@ -87,7 +92,7 @@ impl Avx2 {
     /// Moves the keys below `pivot` to the front, and counts them.
     ///
     /// A batch from each end is held back. That leaves room to write every vector whole at both ends.
-    fn partition(self, keys: &mut [i64], pivot: i64) -> usize {
+    pub(super) fn partition(self, keys: &mut [i64], pivot: i64) -> usize {
         with_avx2(
             self.0,
             #[inline(always)]

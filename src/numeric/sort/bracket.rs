@@ -5,7 +5,7 @@
 use super::{select, sort};
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass};
 
 /// Up to this many values, selection in a copy is quicker.
 const SHORT: usize = 1 << 15;
@@ -15,7 +15,7 @@ const BLOCK: usize = 1 << 15;
 /// For each rank, from 0, the value of that rank and the next one up (+∞ if there is none). O(n) a rank.
 pub(crate) fn adjacent_at_ranks<const K: usize>(values: &[f64], ranks: [usize; K]) -> Result<[[f64; 2]; K]> {
     let found = if values.len() > SHORT { bracketed(values, ranks)? } else { None };
-    found.map_or_else(|| memory::copy(values).map(|mut copy| ranks.map(|rank| adjacent(&mut copy, rank))), Ok)
+    found.map_or_else(|| pass::copy(values).map(|mut copy| ranks.map(|rank| adjacent(&mut copy, rank))), Ok)
 }
 
 /// The value of a rank and the next one up. It reorders the values.

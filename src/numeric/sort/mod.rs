@@ -7,11 +7,13 @@ mod avx2;
 mod bracket;
 mod keys;
 
+use std::ops::Range;
+
 pub(crate) use bracket::{adjacent, adjacent_at_ranks};
-use bytemuck::cast_slice_mut;
+use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::simd::vectorized;
-use crate::runtime::{Result, check, ensure, memory, parallel};
+use crate::runtime::{Result, check, ensure, memory, parallel, pass};
 
 /// Turns the bits of a float into an integer of the same order, and back.
 #[inline(always)]
@@ -49,12 +51,23 @@ pub(crate) fn sort_keys(keys: &mut [u64]) {
 
 /// Sorts in place. Long inputs are shared among threads, and can be cancelled.
 pub(crate) fn sort_in_parallel(values: &mut [f64]) -> Result<()> {
-    if values.is_sorted() { Ok(()) } else { as_keys(values, keys::sort_in_parallel) }
+    if values.is_sorted() {
+        return Ok(());
+    }
+    if values.len() <= keys::SERIAL {
+        sort(values);
+        return Ok(());
+    }
+    let keys = cast_slice_mut(values);
+    pass::update(keys, flipped);
+    let outcome = keys::sort_in_parallel(keys);
+    pass::update(keys, flipped);
+    outcome
 }
 
 /// A sorted copy. Long inputs are shared among threads, and can be cancelled.
 pub(crate) fn sorted(values: &[f64]) -> Result<Vec<f64>> {
-    let mut copy = memory::copy(values)?;
+    let mut copy = pass::copy(values)?;
     sort_in_parallel(&mut copy)?;
     Ok(copy)
 }
@@ -93,25 +106,32 @@ impl Sorted {
         }
         let row_mask = n.next_power_of_two() as i64 - 1;
         let keys: &mut [i64] = cast_slice_mut(&mut self.values);
-        vectorized(
-            #[inline(always)]
-            || (0..n).for_each(|row| keys[..n][row] = key(x[row]) & !row_mask | row as i64),
-        );
-        keys::sort_in_parallel(keys)?;
         if n <= BLOCK {
+            write_keys(x, 0, row_mask, keys);
+            keys::sort(keys);
             fetch(x, row_mask, &mut self.values, &mut self.order);
-        } else {
-            parallel::for_each(self.values.chunks_mut(BLOCK).zip(self.order.chunks_mut(BLOCK)), 2 * BLOCK, |block| {
-                fetch(x, row_mask, block.0, block.1);
-                Ok(())
-            })?;
+            return self.repair(x, row_mask, 0..n);
         }
-        self.repair(x, row_mask)
+        parallel::for_each(keys.chunks_mut(BLOCK).enumerate(), BLOCK, |(block, keys)| {
+            write_keys(x, block * BLOCK, row_mask, keys);
+            Ok(())
+        })?;
+        keys::sort_in_parallel(keys)?;
+        let mut first_falls = vec![0; n.div_ceil(BLOCK)];
+        let blocks = self.values.chunks_mut(BLOCK).zip(self.order.chunks_mut(BLOCK)).zip(&mut first_falls);
+        parallel::for_each(blocks, 2 * BLOCK, |((values, order), fall)| {
+            fetch(x, row_mask, values, order);
+            *fall = first_fall(values).unwrap_or(values.len() - 1);
+            Ok(())
+        })?;
+        let mut starts = (0..n).step_by(BLOCK).zip(first_falls);
+        starts.try_for_each(|(start, fall)| self.repair(x, row_mask, start + fall..n.min(start + BLOCK + 1)))
     }
 
-    fn repair(&mut self, x: &[f64], row_mask: i64) -> Result<()> {
-        let mut from = 0;
-        while let Some(offset) = self.values[from..].windows(2).position(|pair| pair[0] > pair[1]) {
+    /// Sorts each run whose keys were alike, and which has a fall among these places.
+    fn repair(&mut self, x: &[f64], row_mask: i64, places: Range<usize>) -> Result<()> {
+        let mut from = places.start;
+        while let Some(offset) = self.values.get(from..places.end).and_then(first_fall) {
             let at = from + offset;
             let prefix = key(self.values[at]) & !row_mask;
             let alike = |value: &&f64| key(**value) & !row_mask == prefix;
@@ -134,6 +154,23 @@ fn key(value: f64) -> i64 {
     flipped((value + 0.0).to_bits() as i64)
 }
 
+/// Writes the keys of the rows from `first` on, each with its row in the low bits.
+fn write_keys(x: &[f64], first: usize, row_mask: i64, keys: &mut [i64]) {
+    let (n, x) = (keys.len(), &x[first..][..keys.len()]);
+    vectorized(
+        #[inline(always)]
+        move || (0..n).for_each(|at| keys[..n][at] = key(x[..n][at]) & !row_mask | (first + at) as i64),
+    );
+}
+
+/// The first value that is greater than the next.
+fn first_fall(values: &[f64]) -> Option<usize> {
+    const RUN: usize = 64;
+    let mut runs = values.chunks(RUN).zip(values.get(1..)?.chunks(RUN));
+    let start = RUN * runs.position(|(run, next)| run.iter().zip(next).fold(false, |falls, (a, b)| falls | (a > b)))?;
+    values[start..].windows(2).position(|pair| pair[0] > pair[1]).map(|offset| start + offset)
+}
+
 /// Replaces sorted keys by the values of their rows.
 fn fetch(x: &[f64], row_mask: i64, keys: &mut [f64], order: &mut [u32]) {
     for (slot, row) in keys.iter_mut().zip(order) {
@@ -144,13 +181,14 @@ fn fetch(x: &[f64], row_mask: i64, keys: &mut [f64], order: &mut [u32]) {
 
 /// The values of these rows, in that order.
 pub(crate) fn gather(values: &[f64], rows: &[u32]) -> Result<Vec<f64>> {
-    const BLOCK: usize = 1 << 14;
-    let mut gathered = memory::zeros(rows.len())?;
-    parallel::for_each(gathered.chunks_mut(BLOCK).zip(rows.chunks(BLOCK)), BLOCK, |(gathered, rows)| {
-        gathered.iter_mut().zip(rows).for_each(|(value, &row)| *value = values[row as usize]);
-        Ok(())
-    })?;
-    Ok(gathered)
+    pass::map(rows, |row| values[row as usize])
+}
+
+/// Undoes a [`gather`] of all rows.
+pub(crate) fn scatter<T: Zeroable + Copy + Send>(values: &[T], rows: &[u32]) -> Result<Vec<T>> {
+    let mut scattered = memory::zeros(rows.len())?;
+    rows.iter().zip(values).for_each(|(&row, &value)| scattered[row as usize] = value);
+    Ok(scattered)
 }
 
 /// The values in ascending order, with the rows they came from.
@@ -177,7 +215,7 @@ mod tests {
             |i, _| -(i as f64),
             |i, u| if i % 50 == 0 { f64::INFINITY } else { u.powi(40) },
         ];
-        for n in (1..270).chain([1000, 4099, 70_001]) {
+        for n in (1..270).chain([1000, 4099, 70_001, 300_007]) {
             for pattern in patterns {
                 let x: Vec<f64> = (0..n).map(|i| pattern(i, stream.random())).collect();
                 let mut order: Vec<u32> = (0..n as u32).collect();

@@ -60,7 +60,7 @@ impl Grid {
     /// The probability of each class at each row.
     pub(crate) fn probabilities(&self, columns: &[&[f64]], neighbors: usize) -> Result<Array2<f64>> {
         let shape = (columns[0].len(), self.points.width());
-        Ok(Array2::from_shape_vec(shape, self.predict(columns, neighbors)?).expect("one for each row and class"))
+        Ok(memory::shaped(shape, self.predict(columns, neighbors)?))
     }
 
     /// As (points, columns).

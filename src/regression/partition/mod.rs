@@ -15,7 +15,7 @@ use super::options::Order;
 use super::sites::{Cuts, Sites};
 use crate::moments::round_half_up;
 use crate::numeric::sort::{argsort, gather};
-use crate::runtime::{NanPolicy, Result, Stored, check, ensure, memory, parallel, progress};
+use crate::runtime::{NanPolicy, Result, Stored, check, ensure, memory, parallel, pass, progress};
 
 /// Which variables a cell is cut on.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -118,14 +118,13 @@ fn by_rounds(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partiti
         points.column_mut(0).mapv_inplace(round_half_up);
     }
     let cell = cell_of_rows(cells.into_iter().map(|cell| cell.rows), rows)?;
-    Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order, cell, points, tree: Some(tree) })
+    Ok(Partition { x: pass::copy(x)?, y: pass::copy(y)?, order, cell, points, tree: Some(tree) })
 }
 
 fn by_row(x: &[f64], y: &[f64]) -> Result<Partition> {
-    let mut points = memory::matrix(x.len(), 2)?;
-    points.indexed_iter_mut().for_each(|((row, axis), value)| *value = [x, y][axis][row]);
+    let points = memory::shaped([x.len(), 2], pass::zip(x, y, |x, y| [x, y])?.into_flattened());
     let cell = memory::collect(0..x.len() as u32)?;
-    Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order: x.len(), cell, points, tree: None })
+    Ok(Partition { x: pass::copy(x)?, y: pass::copy(y)?, order: x.len(), cell, points, tree: None })
 }
 
 fn by_distinct_x(x: &[f64], y: &[f64], center: Center) -> Result<Partition> {
@@ -133,12 +132,10 @@ fn by_distinct_x(x: &[f64], y: &[f64], center: Center) -> Result<Partition> {
     let sites = Sites::of(&sorted.values, Cuts { order: Order::Max, center, round_integers: false })?;
     let rule = if center == Center::Gravity { center.plain() } else { center.in_partition(y) };
     let mut y_by_x = gather(y, &sorted.order)?;
-    let mut points = memory::matrix(sites.all().len(), 2)?;
-    for (site, mut point) in sites.all().iter().zip(points.rows_mut()) {
-        (point[0], point[1]) = (site.x, rule.of(&mut y_by_x[site.rows()]));
-    }
+    let points = memory::collect(sites.all().iter().map(|site| [site.x, rule.of(&mut y_by_x[site.rows()])]))?;
+    let points = memory::shaped([points.len(), 2], points.into_flattened());
     let cell = cell_of_rows(sites.all().iter().map(|site| site.rows()), &sorted.order)?;
-    Ok(Partition { x: memory::copy(x)?, y: memory::copy(y)?, order: points.nrows(), cell, points, tree: None })
+    Ok(Partition { x: pass::copy(x)?, y: pass::copy(y)?, order: points.nrows(), cell, points, tree: None })
 }
 
 /// Each row's cell, from the run of `rows` that each cell holds.

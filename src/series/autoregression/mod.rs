@@ -13,7 +13,7 @@ use self::reflections::{Reflections, raise};
 use super::Criteria;
 use super::lag_products::{Centred, lag_products};
 use crate::numeric::centering::Centering;
-use crate::runtime::{Result, check, ensure, memory, progress};
+use crate::runtime::{Result, check, ensure, pass, progress};
 
 /// How the coefficients are estimated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -111,7 +111,7 @@ fn by_reflections(series: Centred, highest: usize, options: &AutoregressionOptio
     let deviation = (squares / if is_burg { n } else { n - order - 1 } as f64).sqrt() / centering.factor;
     let centre = centering.mean();
     Ok(Autoregression {
-        series: memory::copy(x)?,
+        series: pass::copy(x)?,
         coefficients,
         centre,
         offset: 0.0,
@@ -133,5 +133,5 @@ fn by_least_squares(series: Centred, highest: usize, options: &AutoregressionOpt
     let offset = (intercept - pull * centering.apply(centre)) / centering.factor;
     let deviation = (fit.rss(order) / (x.len() - order) as f64).sqrt() / centering.factor;
     let process = Process::of_coefficients(centre + offset / pull, &coefficients, deviation)?;
-    Ok(Autoregression { series: memory::copy(x)?, coefficients, centre, offset, deviation, scores, process })
+    Ok(Autoregression { series: pass::copy(x)?, coefficients, centre, offset, deviation, scores, process })
 }

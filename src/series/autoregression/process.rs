@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::reflections::{raise, reflect, share_left};
 use crate::numeric::random::Streams;
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, memory, parallel, progress};
+use crate::runtime::{Result, memory, parallel, pool, progress};
 
 /// The replicates that advance side by side, which hides the latency of the recurrence.
 const LANES: usize = 8;
@@ -52,33 +52,39 @@ impl Process {
         pool: Option<&[f64]>,
         out: &mut [f64],
     ) -> Result<()> {
-        let (order, group) = (self.reflections.len(), n.saturating_mul(LANES));
+        let lanes = (out.len() / n).div_ceil(pool::threads()).clamp(1, LANES);
+        let (order, group) = (self.reflections.len(), n * lanes);
         let scratch = || memory::zeros::<[f64; LANES]>(order + BLOCK);
-        parallel::for_each_with(out.chunks_mut(group).enumerate(), n * (24 + order), scratch, |window, (index, out)| {
-            let mut streams: [_; LANES] = std::array::from_fn(|lane| streams.stream(first + index * LANES + lane));
-            let mut model = (Vec::with_capacity(order), self.deviation);
-            for start in (0..n).step_by(BLOCK) {
-                let steps = BLOCK.min(n - start);
-                for (lane, stream) in streams.iter_mut().enumerate().take(out.len() / n) {
-                    let shocks = window[order..order + steps].iter_mut().map(|row| &mut row[lane]);
-                    match pool {
-                        Some(pool) => shocks.for_each(|shock| *shock = pool[stream.random_range(0..pool.len())]),
-                        None => shocks.for_each(|shock| *shock = stream.sample(StandardNormal)),
+        parallel::for_each_with(
+            out.chunks_mut(group).enumerate(),
+            n * (3 * lanes + order),
+            scratch,
+            |window, (index, out)| {
+                let mut streams: [_; LANES] = std::array::from_fn(|lane| streams.stream(first + index * lanes + lane));
+                let mut model = (Vec::with_capacity(order), self.deviation);
+                for start in (0..n).step_by(BLOCK) {
+                    let steps = BLOCK.min(n - start);
+                    for (lane, stream) in streams.iter_mut().enumerate().take(out.len() / n) {
+                        let shocks = window[order..order + steps].iter_mut().map(|row| &mut row[lane]);
+                        match pool {
+                            Some(pool) => shocks.for_each(|shock| *shock = pool[stream.random_range(0..pool.len())]),
+                            None => shocks.for_each(|shock| *shock = stream.sample(StandardNormal)),
+                        }
+                    }
+                    window[order..].iter_mut().for_each(|row| row[out.len() / n..].fill(0.0));
+                    self.advance(&mut model, &mut window[..order + steps]);
+                    for (lane, replicate) in out.chunks_mut(n).enumerate() {
+                        let values = replicate[start..start + steps].iter_mut().zip(&window[order..]);
+                        values.for_each(|(value, row)| *value = self.mean + row[lane]);
+                    }
+                    window.copy_within(steps..steps + order, 0);
+                    if start > 0 {
+                        progress::checkpoint()?;
                     }
                 }
-                window[order..].iter_mut().for_each(|row| row[out.len() / n..].fill(0.0));
-                self.advance(&mut model, &mut window[..order + steps]);
-                for (lane, replicate) in out.chunks_mut(n).enumerate() {
-                    let values = replicate[start..start + steps].iter_mut().zip(&window[order..]);
-                    values.for_each(|(value, row)| *value = self.mean + row[lane]);
-                }
-                window.copy_within(steps..steps + order, 0);
-                if start > 0 {
-                    progress::checkpoint()?;
-                }
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 
     /// Turns the shocks that follow the first `order` rows into values. Value t comes from the model of order

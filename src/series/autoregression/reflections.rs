@@ -2,7 +2,7 @@
 
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, memory, progress};
+use crate::runtime::{Result, memory, pass, progress};
 use crate::series::lag_products::{Centred, lag_products};
 
 /// A variance of at most this share of the series' own counts as 0: the series obeys an exact recurrence.
@@ -134,7 +134,7 @@ struct Lattice {
 
 impl Lattice {
     fn new(series: Vec<f64>) -> Result<Self> {
-        Ok(Self { backward: memory::copy(&series)?, forward: series })
+        Ok(Self { backward: pass::copy(&series)?, forward: series })
     }
 
     /// Σ fₜ·bₜ₋₁ and Σ (fₜ² + bₜ₋₁²) over the times `start..end`, for the κ of this order.

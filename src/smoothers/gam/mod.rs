@@ -24,7 +24,7 @@ use crate::numeric::encoding::check_codes;
 use crate::numeric::least_squares::Triangle;
 use crate::numeric::sort::sorted;
 use crate::numeric::sum::mean;
-use crate::runtime::{Result, Table, check, ensure, invalid, memory, parallel};
+use crate::runtime::{Result, Table, check, ensure, invalid, parallel, pass};
 
 const BASIS_SIZES: std::ops::RangeInclusive<usize> = 3..=200;
 /// Each Newton step costs the cube of this.
@@ -75,7 +75,7 @@ fn fit(x: Table, y: &[f64], options: &GamOptions) -> Result<GamModel> {
             check::finite("y less the offset", &y)?;
         }
         units = Units::of(&y);
-        y = memory::collect(y.iter().map(|&y| units.standardize(y)))?.into();
+        y = pass::map(&y, move |y| units.standardize(y))?.into();
     }
     let plain = Response { family: Family::Gaussian, y: &y, weights: None, offset: None };
     let unweighted = design.sums(plain, &vec![0.0; design.size])?;
@@ -85,7 +85,7 @@ fn fit(x: Table, y: &[f64], options: &GamOptions) -> Result<GamModel> {
     let problem = Problem { design, directions: &directions, response };
     let fit = if family == Family::Gaussian { problem.fit_gaussian(unweighted)? } else { problem.fit_reweighted()? };
     let estimate = model::Estimate::new(&problem, &fit, units)?;
-    let offset = options.offset.map(memory::copy).transpose()?;
+    let offset = options.offset.map(pass::copy).transpose()?;
     Ok(GamModel { training, family, terms, offset, estimate })
 }
 

@@ -4,7 +4,7 @@
 //! Σ l_j²/w_j. Each costs more than the last, so a caller names with `K` how many it needs.
 
 use crate::numeric::sum::totals;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, memory, pass};
 use crate::smoothers::Training;
 
 /// The fit alone.
@@ -24,7 +24,7 @@ pub(super) fn findings<const K: usize>(fit: f64, leverage: f64, variance: impl F
 /// Fits in standard units as values of y.
 pub(super) fn restored(training: &Training, fits: Vec<[f64; FIT]>) -> Vec<f64> {
     let (mut fits, units) = (fits.into_flattened(), training.units);
-    fits.iter_mut().for_each(|fit| *fit = units.restore(*fit));
+    pass::update(&mut fits, move |fit| units.restore(fit));
     fits
 }
 

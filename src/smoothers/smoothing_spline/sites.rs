@@ -4,7 +4,7 @@ use crate::numeric::quantile::of_sorted;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sort::argsort;
 use crate::numeric::sum::mean;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, pass};
 use crate::smoothers::spline::locator::Locator;
 use crate::smoothers::spline::reduction::Points;
 use crate::smoothers::training::Units;
@@ -28,8 +28,8 @@ impl Sites {
         let (mut x, count) = (sorted.values, rows.x.len());
         let quartiles = of_sorted(&x, 0.75) - of_sorted(&x, 0.25);
         let (centre, spread) = (mean(&x), if quartiles.is_normal() { quartiles } else { x[count - 1] - x[0] });
-        let mut y = memory::collect(sorted.order.iter().map(|&row| units.standardize(rows.y[row as usize])))?;
-        let mut weights = memory::collect(sorted.order.iter().map(|&row| rows.weight(row as usize)))?;
+        let mut y = pass::map(&sorted.order, |row| units.standardize(rows.y[row as usize]))?;
+        let mut weights = pass::map(&sorted.order, |row| rows.weight(row as usize))?;
         let (mut sites, mut within) = (0, 0.0);
         vectorized(
             #[inline(always)]
@@ -61,7 +61,7 @@ impl Sites {
     /// The site of each of these values, or the first site for a value below it.
     pub(super) fn of(&self, x: &[f64]) -> Result<Vec<f64>> {
         let locator = Locator::from(self.x[1..].to_vec());
-        memory::collect(x.iter().map(|&x| self.x[locator.locate(x)]))
+        pass::map(x, |x| self.x[locator.locate(x)])
     }
 
     /// The default number of knots: all sites up to 50, and then ever fewer of them, as in R.

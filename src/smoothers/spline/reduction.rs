@@ -67,18 +67,29 @@ impl<const W: usize> Reduction<W> {
         if served.iter().all(Option::is_some) {
             return Ok(reduction);
         }
-        let mut windows = memory::collect(served.iter().map(|span| span.is_none().then(Window::<f64, W>::new)))?;
-        for (row, (&x, &y)) in points.x.iter().zip(points.y).enumerate() {
-            if row % (1 << 14) == 0 {
-                progress::checkpoint()?;
+        let size = block_size(basis);
+        let blocks = parallel::map_blocks(points.x.len(), size, 4 * W * size, |rows| {
+            let mut windows = memory::collect(served.iter().map(|span| span.is_none().then(Window::<f64, W>::new)))?;
+            let mut rss = 0.0;
+            for row in rows {
+                if row % (1 << 16) == 0 {
+                    progress::checkpoint()?;
+                }
+                let (x, y) = (points.x[row], points.y[row]);
+                let span = locator.locate(x);
+                if let Some(window) = &mut windows[span] {
+                    rss += window.absorb(Row { weight: points.weight(row), values: basis.values(span, x), y });
+                }
             }
-            let span = locator.locate(x);
-            if let Some(window) = &mut windows[span] {
-                reduction.rss += window.absorb(Row { weight: points.weight(row), values: basis.values(span, x), y });
-            }
-        }
-        for (rows, window) in reduction.spans.iter_mut().zip(windows) {
-            *rows = window.map_or(*rows, |window| window.rows);
+            Ok((windows, rss))
+        })?;
+        reduction.rss += blocks.iter().map(|block| block.1).sum::<f64>();
+        for (span, rows) in reduction.spans.iter_mut().enumerate() {
+            let mut parts = blocks.iter().filter_map(|block| block.0[span].as_ref());
+            let Some(mut window) = parts.next().cloned() else { continue };
+            let later = parts.flat_map(|part| part.rows).filter(|row| row.weight > 0.0);
+            reduction.rss += later.map(|row| window.absorb(row)).sum::<f64>();
+            *rows = window.rows;
         }
         Ok(reduction)
     }
@@ -98,6 +109,11 @@ impl<const W: usize> Reduction<W> {
     }
 }
 
+/// The rows of a parallel task, which keeps something for every span.
+fn block_size(basis: &Basis) -> usize {
+    (64 * basis.spans()).max(1 << 14)
+}
+
 /// The middle of a span, and half its width times the scale.
 fn frame(basis: &Basis, span: usize) -> (f64, f64) {
     let (left, right) = basis.ends(span);
@@ -107,7 +123,7 @@ fn frame(basis: &Basis, span: usize) -> (f64, f64) {
 fn power_sums<const W: usize>(basis: &Basis, locator: &Locator, points: Points) -> Result<Vec<PowerSums<W>>> {
     let frames = (0..basis.spans()).map(|span| frame(basis, span));
     let frames = memory::collect(frames.map(|(middle, half)| (middle, basis.scale / half)))?;
-    let size = (64 * frames.len()).max(1 << 14);
+    let size = block_size(basis);
     let blocks = parallel::map_blocks(points.x.len(), size, W * size, |rows| {
         let mut totals = memory::collect(frames.iter().map(|_| [[0.0; W]; 3]))?;
         vectorized(

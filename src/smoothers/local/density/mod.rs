@@ -143,7 +143,7 @@ impl Density {
             }
             Ok(())
         })?;
-        Ok(Array2::from_shape_vec((count, columns), draws).expect("it was made for this shape"))
+        Ok(memory::shaped([count, columns], draws))
     }
 
     fn check_one_column(&self, method: &str) -> Result<()> {

@@ -1,11 +1,13 @@
 //! The checked rows of a density.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::quantile::of_unsorted;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sum::{Compensated, dot, min_max, sum};
-use crate::runtime::{Columns, Result, Table, check, memory, parallel};
+use crate::runtime::{Result, Table, check, memory, pass};
 use crate::smoothers::training::{count_positive, owned_columns};
 
 /// The rows of positive weight.
@@ -19,24 +21,36 @@ pub(super) struct Sample {
 
 impl Sample {
     pub(super) fn new(x: Table, weights: Option<&[f64]>) -> Result<Self> {
-        let ranges_of = |x: &Columns| -> Vec<_> { x.iter().map(min_max).collect() };
-        let (mut columns, mut ranges) =
-            parallel::join(x.rows(), || owned_columns(x), || Ok(ranges_of(&Columns::of(x)?)))?;
+        let mut columns = owned_columns(x)?;
         check::min_length("x", x.rows(), 1)?;
         let weights = weights.map(|given| -> Result<Vec<f64>> {
             count_positive(given, x.rows(), 1)?;
             let unit = unit_factor_of(given);
             let counts = |weight: &f64| (weight * unit).is_normal();
-            for column in &mut columns {
-                let mut weights = given.iter();
-                column.retain(|_| weights.next().is_some_and(counts));
+            let mut kept = Cow::Borrowed(given);
+            if !given.iter().fold(true, |all, weight| all & counts(weight)) {
+                for column in &mut columns {
+                    let mut weights = given.iter();
+                    column.retain(|_| weights.next().is_some_and(counts));
+                }
+                kept.to_mut().retain(counts);
             }
-            ranges = ranges_of(&Columns::new(columns.iter().map(Vec::as_slice)));
-            let mean = sum(given) * unit / columns[0].len() as f64;
-            Ok(given.iter().filter(|weight| counts(weight)).map(|weight| weight * unit / mean).collect())
+            let mean = sum(given) * unit / kept.len() as f64;
+            pass::map(&kept, move |weight| weight * unit / mean)
         });
         let weights = weights.transpose()?;
-        Ok(Self { columns, ranges, weights })
+        Ok(Self { ranges: columns.iter().map(|column| min_max(column)).collect(), columns, weights })
+    }
+
+    /// The first column less some rows, given in ascending order. The others keep their weights.
+    pub(super) fn without(&self, rows: impl DoubleEndedIterator<Item = usize>) -> Result<Self> {
+        let (mut x, mut weights) =
+            (pass::copy(&self.columns[0])?, self.weights.as_deref().map(pass::copy).transpose()?);
+        for row in rows.rev() {
+            x.swap_remove(row);
+            weights.iter_mut().for_each(|weights| _ = weights.swap_remove(row));
+        }
+        Ok(Self { ranges: vec![min_max(&x)], columns: vec![x], weights })
     }
 
     /// The number of rows, which is also the sum of their weights.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::numeric::simd::{greater, lesser};
-use crate::smoothers::local::sums::passes::{update, update_with_exp};
+use crate::numeric::simd::{greater, lesser, update};
+use crate::smoothers::local::sums::exponential::update_with_exp;
 
 /// The correlation at r length scales, from the roughest curves to the smoothest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,10 +2,10 @@
 
 use super::{Evidence, Shape};
 use crate::numeric::large_cholesky::LargeCholesky;
+use crate::numeric::simd::update;
 use crate::numeric::sum::{dot, min_max, sums};
 use crate::runtime::{Columns, Result, memory, parallel};
 use crate::smoothers::local::sums::design::{Axis, squared_distances};
-use crate::smoothers::local::sums::passes::update;
 
 /// Variances are solved for so many points at a time, always, so that no point's bits depend on the others.
 const BATCH: usize = 48;

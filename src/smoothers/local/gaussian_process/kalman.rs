@@ -3,10 +3,11 @@
 use super::state_space::{FORGOTTEN, Gap, State, inner};
 use super::{Covariance, Evidence, Shape};
 use crate::numeric::elementary::ln;
+use crate::numeric::search::advance;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::{dot, totals};
 use crate::runtime::{Result, memory, parallel, progress};
-use crate::smoothers::local::sums::sites::{Sites, advance, reciprocal, sweep};
+use crate::smoothers::local::sums::sites::{Sites, reciprocal, sweep};
 use crate::smoothers::spline::lanes::{Lanes, Number, TRIALS};
 
 /// So many precisions can be multiplied before their logarithm is taken, without overflow.

@@ -2,10 +2,10 @@
 
 use crate::numeric::cholesky::{self, inner};
 use crate::numeric::elementary::ln;
-use crate::numeric::simd::{greater, lesser};
+use crate::numeric::simd::{greater, lesser, update};
 use crate::numeric::sum::{dot, sums};
 use crate::smoothers::local::sums::design::Design;
-use crate::smoothers::local::sums::passes::{update, update_with_exp};
+use crate::smoothers::local::sums::exponential::update_with_exp;
 
 /// The penalty is half of this times the squared slopes, which keeps them finite where the classes are separate.
 const PENALTY: f64 = 0.01;

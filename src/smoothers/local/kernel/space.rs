@@ -4,12 +4,11 @@ use super::estimator::{EQUALLY_FAR, HeldOut, RIDGE, Rule, row_at};
 use super::{Kernel, LocalModel, logistic};
 use crate::numeric::bounded_search::Slope;
 use crate::numeric::cholesky::{self, inner};
-use crate::numeric::simd::greater;
+use crate::numeric::simd::{greater, update};
 use crate::numeric::sum::{min_max, sum, sums, totals};
-use crate::runtime::{Columns, Result, memory, parallel};
+use crate::runtime::{Columns, Result, memory, parallel, pass};
 use crate::smoothers::local::influence::findings;
 use crate::smoothers::local::sums::design::{Axis, Design, check_pairs, gaussian_weights, least, squared_distances};
-use crate::smoothers::local::sums::passes::update;
 
 #[derive(Debug, Clone)]
 pub(super) struct Space {
@@ -19,10 +18,7 @@ pub(super) struct Space {
 
 impl Space {
     pub(super) fn new(x: &Columns) -> Result<Self> {
-        Ok(Self {
-            columns: x.iter().map(memory::copy).collect::<Result<_>>()?,
-            ranges: x.iter().map(min_max).collect(),
-        })
+        Ok(Self { columns: x.iter().map(pass::copy).collect::<Result<_>>()?, ranges: x.iter().map(min_max).collect() })
     }
 
     /// The results of `work` on a neighbourhood, for each of `count` points.

@@ -1,15 +1,16 @@
 //! Loess in one column: exact, and O(1) a point whatever the span.
 
 use super::{ILL_CONDITIONED, Pass, UNDETERMINED};
+use crate::numeric::search::advance;
 use crate::numeric::simd::greater;
 use crate::runtime::{Lazy, Result, parallel, progress};
 use crate::smoothers::local::influence::{VARIANCE, findings};
-use crate::smoothers::local::sums::sites::{Sites, advance, reciprocal, sweep};
+use crate::smoothers::local::sums::sites::{Sites, reciprocal, sweep};
 use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
 use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums, channel};
 
 #[derive(Debug, Clone)]
-pub(super) struct Line(Sites);
+pub(super) struct Line(pub(super) Sites);
 
 impl Line {
     pub(super) fn new(column: &[f64]) -> Result<Self> {

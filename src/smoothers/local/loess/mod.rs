@@ -13,8 +13,9 @@ use super::influence::{self, FIT, LEVERAGE, VARIANCE};
 use super::spread::{check_varying, deviation};
 use crate::numeric::quantile::of_unsorted;
 use crate::numeric::scale::unit_factor_of;
+use crate::numeric::sort::{gather, scatter};
 use crate::numeric::sum::totals;
-use crate::runtime::{Columns, Lazy, Result, Stored, Table, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Lazy, Result, Stored, Table, check, ensure, memory, parallel, pass};
 use crate::series::first_least;
 use crate::smoothers::model::residual_deviation;
 use crate::smoothers::{Bands, Smoother, Training};
@@ -267,6 +268,15 @@ impl Rows {
 
     /// The bisquare factors of the last refit.
     fn robust_factors(&self, training: &Training, span: f64, degree: usize) -> Result<Vec<f64>> {
+        let Layout::Line(Line(sites)) = &self.layout else { return self.refit(training, span, degree) };
+        // With the rows in ascending order, the refits read and write memory in sequence.
+        let (sites, order) = sites.in_order()?;
+        let (y, weights) = (gather(&self.y, order)?, self.weights.as_deref().map(|w| gather(w, order)).transpose()?);
+        let ascending = Self { layout: Layout::Line(Line(sites)), y, weights, ..*self };
+        scatter(&ascending.refit(training, span, degree)?, order)
+    }
+
+    fn refit(&self, training: &Training, span: f64, degree: usize) -> Result<Vec<f64>> {
         let mut factors = memory::collect(self.y.iter().map(|_| 1.0))?;
         let negligible = if training.total == 0.0 { 0.0 } else { 1e-12 * deviation(&self.y) };
         for refit in 0..ROBUST_REFITS {
@@ -277,8 +287,9 @@ impl Rows {
                 break;
             }
             let scale = (6.0 * median).recip();
-            let bisquare = |size: f64| (1.0 - (size * scale).powi(2)).max(0.0).powi(2);
-            factors.iter_mut().zip(sizes).for_each(|(factor, size)| *factor = bisquare(size));
+            let bisquare = move |size: f64| (1.0 - (size * scale).powi(2)).max(0.0).powi(2);
+            pass::update(&mut sizes, bisquare);
+            factors = sizes;
         }
         Ok(factors)
     }

@@ -2,14 +2,13 @@
 
 use super::{ILL_CONDITIONED, Pass, UNDETERMINED};
 use crate::numeric::cholesky::{self, inner};
-use crate::numeric::simd::greater;
+use crate::numeric::simd::{greater, update};
 use crate::numeric::sort::{select, sorted};
 use crate::numeric::sum::{min_max, sums};
 use crate::runtime::{Columns, Result, memory, parallel};
 use crate::smoothers::local::influence::findings;
 use crate::smoothers::local::spread::deviation;
 use crate::smoothers::local::sums::design::{Axis, Design, check_pairs, squared_distances};
-use crate::smoothers::local::sums::passes::update;
 use crate::smoothers::local::sums::sites::reciprocal;
 
 #[derive(Debug, Clone)]

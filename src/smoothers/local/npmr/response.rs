@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::sum::totals;
-use crate::runtime::{Result, invalid, memory};
+use crate::runtime::{Result, invalid, pass};
 use crate::smoothers::local::kernel::estimator::{HeldOut, row_at};
 use crate::smoothers::{LocalModel, Training};
 
@@ -36,7 +36,7 @@ impl Response {
     pub(super) fn values(self, training: &Training) -> Result<Vec<f64>> {
         match self {
             Self::Continuous => training.standardized(),
-            Self::Binary => memory::copy(&training.y),
+            Self::Binary => pass::copy(&training.y),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use faer::{MatMut, MatRef};
 
-use super::passes::{update, update_with_exp};
+use super::exponential::update_with_exp;
 use super::{FARTHEST, per_bandwidth};
 use crate::numeric::matrix_product::add_lower_gram;
-use crate::numeric::simd::{lesser, reduce, vectorized};
+use crate::numeric::simd::{lesser, reduce, update, vectorized};
 use crate::numeric::sum::{dot, sum};
 use crate::runtime::{Result, ensure, memory};
 

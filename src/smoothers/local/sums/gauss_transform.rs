@@ -7,11 +7,12 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::passes::{update, update_with_exp};
-use super::sites::{advance, flanks, power_sums};
+use super::exponential::update_with_exp;
+use super::sites::{flanks, power_sums};
 use super::{FARTHEST, per_bandwidth};
 use crate::numeric::distributions::normal_cdf;
-use crate::numeric::simd::{lesser, vectorized};
+use crate::numeric::search::advance;
+use crate::numeric::simd::{lesser, update, vectorized};
 use crate::numeric::sum::{sum, totals};
 use crate::runtime::{Result, memory, progress};
 

@@ -1,8 +1,8 @@
 //! The weighted sums behind local fits and densities.
 
 pub(super) mod design;
+pub(super) mod exponential;
 pub(super) mod gauss_transform;
-pub(super) mod passes;
 pub(super) mod sites;
 pub(super) mod slider;
 pub(super) mod window;

@@ -2,24 +2,20 @@
 
 use std::borrow::Cow;
 
-use crate::numeric::sort::{Sorted, argsort};
-use crate::runtime::{Result, memory, parallel, pool};
+use crate::numeric::sort::{Sorted, argsort, gather};
+use crate::runtime::{Result, blank, memory, parallel, pass, pool};
 
 /// What is found at a point: one number, or several.
-pub(crate) trait Found: Copy + Send {
-    fn zeros(count: usize) -> Result<Vec<Self>>;
+pub(crate) trait Found: Copy + Send + Sync {
+    const ZERO: Self;
 }
 
 impl Found for f64 {
-    fn zeros(count: usize) -> Result<Vec<Self>> {
-        memory::zeros(count)
-    }
+    const ZERO: Self = 0.0;
 }
 
 impl<const K: usize> Found for [f64; K] {
-    fn zeros(count: usize) -> Result<Vec<Self>> {
-        memory::collect(std::iter::repeat_n([0.0; K], count))
-    }
+    const ZERO: Self = [0.0; K];
 }
 
 /// The distinct values of a column in ascending order, so that tied rows are summed, and fitted, once.
@@ -49,11 +45,17 @@ impl Sites {
         Ok(Self { x, order, of_rank: Some(of_rank) })
     }
 
+    /// The same sites for the rows put in ascending order, and that order.
+    pub(crate) fn in_order(&self) -> Result<(Self, &[u32])> {
+        let (x, of_rank) = (pass::copy(&self.x)?, self.of_rank.as_deref().map(pass::copy).transpose()?);
+        Ok((Self { x, order: memory::collect(0..self.order.len() as u32)?, of_rank }, &self.order))
+    }
+
     /// The values of all rows in ascending order.
     pub(crate) fn ranked(&self) -> Result<Cow<'_, [f64]>> {
         Ok(match &self.of_rank {
             None => Cow::Borrowed(&self.x),
-            Some(sites) => Cow::Owned(memory::collect(sites.iter().map(|&site| self.x[site as usize]))?),
+            Some(sites) => Cow::Owned(gather(&self.x, sites)?),
         })
     }
 
@@ -64,9 +66,9 @@ impl Sites {
     }
 
     /// The sum at each site of a value for each row.
-    pub(crate) fn totals(&self, of_row: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
+    pub(crate) fn totals(&self, of_row: impl Fn(usize) -> f64 + Sync) -> Result<Vec<f64>> {
+        let Some(sites) = &self.of_rank else { return pass::map(&self.order, |row| of_row(row as usize)) };
         let values = self.order.iter().map(|&row| of_row(row as usize));
-        let Some(sites) = &self.of_rank else { return memory::collect(values) };
         let mut totals = memory::zeros(self.x.len())?;
         sites.iter().zip(values).for_each(|(&site, value)| totals[site as usize] += value);
         Ok(totals)
@@ -74,7 +76,7 @@ impl Sites {
 
     /// Each row's copy of what was found at its site.
     pub(crate) fn spread<T: Found>(&self, per_site: &[T]) -> Result<Vec<T>> {
-        let mut per_row = T::zeros(self.order.len())?;
+        let mut per_row = pass::map(&self.order, |_| T::ZERO)?;
         let rows = self.order.iter().map(|&row| row as usize);
         match &self.of_rank {
             None => rows.zip(per_site).for_each(|(row, &found)| per_row[row] = found),
@@ -82,35 +84,6 @@ impl Sites {
         }
         Ok(per_row)
     }
-}
-
-/// The first of `0..length` that is not `before`. It is quickest, and free of branches, just past the `hint`.
-#[inline(always)]
-pub(crate) fn advance(length: usize, hint: usize, before: impl Fn(usize) -> bool) -> usize {
-    const LOOKAHEAD: usize = 4;
-    let (mut low, mut high) = (0, length);
-    if hint == 0 || before(hint - 1) {
-        low = hint;
-        if hint + LOOKAHEAD <= length {
-            for ahead in 0..LOOKAHEAD {
-                low += usize::from(before(hint + ahead));
-            }
-            if low < hint + LOOKAHEAD {
-                return low;
-            }
-        }
-        // Gallop, since the answer is seldom far.
-        let mut step = 1;
-        while low + step <= length && before(low + step - 1) {
-            (low, step) = (low + step, 2 * step);
-        }
-        high = length.min(low + step - 1);
-    }
-    while low < high {
-        let middle = low.midpoint(high);
-        (low, high) = std::hint::select_unpredictable(before(middle), (middle + 1, high), (low, middle));
-    }
-    low
 }
 
 /// The sites next below and next above a point, or one site twice if there are none on the other side. The `skipped`
@@ -132,9 +105,11 @@ pub(crate) fn sweep<T: Found>(
     work: &(dyn Fn(usize, &mut [T]) -> Result<()> + Sync),
 ) -> Result<Vec<T>> {
     let run = count.div_ceil(2 * pool::threads()).max(512);
-    let mut results = T::zeros(count)?;
-    parallel::for_each(results.chunks_mut(run).enumerate(), run * cost, |(index, results)| work(index * run, results))?;
-    Ok(results)
+    blank::build(count, |blank| {
+        parallel::for_each(blank.chunks(run).enumerate(), run * cost, |(index, blank)| {
+            work(index * run, blank.collect(std::iter::repeat(T::ZERO)))
+        })
+    })
 }
 
 /// Σ value·tᵏ for k < `N`, where t = (x − `origin`)·`scale`.

@@ -7,7 +7,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::sites::{advance, power_sums, reciprocal};
+use super::sites::{power_sums, reciprocal};
+use crate::numeric::search::advance;
 use crate::numeric::simd::{greater, vectorized};
 use crate::smoothers::Kernel;
 

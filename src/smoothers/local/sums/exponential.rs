@@ -1,32 +1,10 @@
-//! Vectorised passes that rewrite a column in place.
+//! The exponentials of a column, in place.
 
 use crate::numeric::elementary::{exp_near_zero, in_twos};
 use crate::numeric::simd::{greater, vectorized};
 
 /// Smaller exponentials are taken as 0. They change no sum, and their products would be slow subnormal numbers.
 const NEGLIGIBLE_EXPONENT: f64 = -150.0;
-
-/// Sets each of `out` from its old value and the same row of `N` columns, in one vectorised pass.
-#[inline(always)]
-pub(crate) fn update<const N: usize>(out: &mut [f64], columns: [&[f64]; N], rule: impl Fn(f64, [f64; N]) -> f64) {
-    #[inline(always)]
-    fn pass<const N: usize>(out: &mut [f64], mut columns: [&[f64]; N], rule: impl Fn(f64, [f64; N]) -> f64) {
-        for column in &mut columns {
-            *column = &column[..out.len()];
-        }
-        for i in 0..out.len() {
-            let mut row = [0.0; N];
-            for j in 0..N {
-                row[j] = columns[j][i];
-            }
-            out[i] = rule(out[i], row);
-        }
-    }
-    vectorized(
-        #[inline(always)]
-        || pass(out, columns, rule),
-    );
-}
 
 /// Replaces each value v by `rule`(v, e^`exponent`(v)). No exponent may pass 700.
 ///

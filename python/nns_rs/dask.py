@@ -8,9 +8,10 @@ import copy
 import itertools
 import math
 import operator
+import pickle
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ from nns_rs._dependence.matrices import DependenceMatrix
 from nns_rs._forecast.many import Forecasts, forecast_with
 from nns_rs._moments.matrix import PartialMomentMatrices
 from nns_rs._moments.streaming import PartialMoments
-from nns_rs._moments.targets import Target, as_rows, as_targets
+from nns_rs._moments.targets import Target, as_targets
 from nns_rs._surrogates.options import settle
 from nns_rs._surrogates.statistics import Statistic
 from nns_rs._surrogates.test import SurrogateTest, join_ranges, score_replicates
@@ -98,7 +99,7 @@ def dependence_matrix(x: Data, *, tasks: int = _TASKS, **options: Any) -> Depend
     given, table = _with_defaults_of(nns_rs.dependence_matrix, options), as_table(x, "x", allow_vector=False)
     count = table.values.shape[1]
     groups = _cut(count, math.isqrt(2 * _checked(tasks)))
-    columns = [_dask.delayed(_columns(table, group), traverse=False) for group in groups]
+    columns = [_dask.delayed(batch, traverse=False) for batch in _batches(table, groups)]
     pairs = list(itertools.combinations_with_replacement(range(len(groups)), 2))
     within, between = (partial(function, options=given) for function in (_dependence_within, _dependence_between))
     blocks = [_task(within, columns[i]) if i == j else _task(between, columns[i], columns[j]) for i, j in pairs]
@@ -165,29 +166,63 @@ def forecast_many(
 
     def in_batches(samples: Table | Samples, is_auto: bool, given: Options) -> Record:
         count = samples.values.shape[1] if isinstance(samples, Table) else len(samples.samples)
-        batches = [_columns(samples, batch) for batch in _cut(count, _checked(tasks))]
-        parts = _dask.compute(*(_task(partial(_forecasts, batch, is_auto, given)) for batch in batches))
+        batches = _batches(samples, _cut(count, _checked(tasks)))
+        parts = _run([partial(_forecasts, batch, is_auto, given) for batch in batches])
         paths = {name: np.hstack([part[name] for part in parts]) for name in ("mean", "lower", "upper")}
-        return {**parts[0], **paths, "models": forecast.join_models([part["models"] for part in parts])}
+        return {**parts[0], **paths, "models": _PackedModels([part["models"] for part in parts])}
 
     return forecast_with(in_batches, series, horizon, model, options)
 
 
 def _forecasts(batch: Table | Samples, is_auto: bool, options: Options) -> Record:
-    return forecast.forecast_many(_received(batch), is_auto, options)
+    record = forecast.forecast_many(_received(batch), is_auto, options)
+    return record | {"models": pickle.dumps(record["models"])}
 
 
-def _task(work: Callable[..., Any], *inputs: Any) -> Any:
-    # Inside a partial, arguments are safe from Dask, which would search them for tasks.
-    return _dask.delayed(partial(_on_one_thread, work), name="nns-rs-" + secrets.token_hex(8))(*inputs)
+class _PackedModels:
+    """The models of all batches. Few callers read them, so they are unpacked only when one does."""
+
+    def __init__(self, batches: list[bytes]) -> None:
+        self._batches = batches
+
+    @cached_property
+    def _handle(self) -> forecast.ModelsHandle:
+        return forecast.join_models([pickle.loads(batch) for batch in self._batches])
+
+    def model(self, position: int) -> Record:
+        return self._handle.model(position)
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        # A stored result is the same as a local one, and loads without Dask.
+        return self._handle.__reduce__()
 
 
-def _on_one_thread(work: Callable[..., Any], *inputs: Any) -> Any:
-    before = settings.set_alone(True)
-    try:
-        return work(*inputs)
-    finally:
-        settings.set_alone(before)
+class _Work:
+    """A function that runs on one thread. Dask can neither search its arguments for tasks, nor hash them for a name."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.name = function, "nns-rs-" + secrets.token_hex(8)
+
+    def __call__(self, *inputs: Any) -> Any:
+        before = settings.set_alone(True)
+        try:
+            return self.function(*inputs)
+        finally:
+            settings.set_alone(before)
+
+    def __dask_tokenize__(self) -> str:
+        return self.name
+
+
+def _task(function: Callable[..., Any], *inputs: Any) -> Any:
+    work = _Work(function)
+    return _dask.delayed(work, name=work.name)(*inputs)
+
+
+def _run(functions: Sequence[Callable[[], Any]]) -> Any:
+    """The results of independent tasks. A plain graph skips Dask's optimiser, which has nothing to gain here."""
+    graph = {work.name: (work,) for work in map(_Work, functions)}
+    return (_dask.base.get_scheduler() or require("dask.threaded", "dask").get)(graph, list(graph))
 
 
 def _received(samples: Table | Samples) -> Any:
@@ -230,12 +265,19 @@ def _cut(count: int, parts: int) -> Sequence[slice]:
     return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
 
-def _columns(samples: Table | Samples, group: slice) -> Table | Samples:
-    """Some of the columns, named so that an error still points to the right one."""
-    if isinstance(samples, Table):
-        names = samples.names or range(samples.values.shape[1])
-        return as_rows(samples.values[:, group])._replace(names=tuple(names[group]))
-    return Samples(samples.samples[group], tuple((samples.names or range(len(samples.samples)))[group]))
+def _batches(samples: Table | Samples, groups: Sequence[slice]) -> list[Table | Samples]:
+    """Each group of columns, named so that an error still points to the right one."""
+    names = tuple(samples.names or range(groups[-1].stop))
+    if isinstance(samples, Samples):
+        return [Samples(samples.samples[group], names[group]) for group in groups]
+    blocks = [samples.values[:, group] for group in groups]
+    if not samples.values.flags.f_contiguous:
+        # One large allocation gets huge pages, where one for each block would spend its time in page faults.
+        rows, store = len(samples.values), np.empty(samples.values.size)
+        for place, (block, group) in enumerate(zip(blocks, groups, strict=True)):
+            blocks[place] = store[rows * group.start : rows * group.stop].reshape(block.shape)
+            blocks[place][:] = block
+    return [Table(block, names[group], False, None) for block, group in zip(blocks, groups, strict=True)]
 
 
 def _checked(count: Any, name: str = "tasks") -> int:

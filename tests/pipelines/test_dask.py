@@ -1,6 +1,7 @@
 """nns_rs.dask on a cluster of two worker processes on loopback."""
 
 import os
+import pickle
 import signal
 
 import dask
@@ -73,6 +74,15 @@ def test_forecast_many(client, rng):
         found, local = nns.dask.forecast_many(series, 4, tasks=3), nns.forecast_many(series, 4)
         assert_identical(found, local)
         assert_identical(found[local.names[-1]], local[local.names[-1]])
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_forecasts_from_the_default_scheduler_are_stored_as_local_ones(rng, order):
+    table = np.asarray(50 + rng.normal(size=(60, 7)).cumsum(axis=0), order=order)
+    with dask.config.set(scheduler=None):
+        stored = pickle.dumps(nns.dask.forecast_many(table, 4, tasks=3))
+    assert b"dask" not in stored
+    assert_identical(pickle.loads(stored)[6], nns.forecast_many(table, 4)[6])
 
 
 def test_errors_name_their_place(client, returns):

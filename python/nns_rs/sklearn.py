@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 import nns_rs
 from nns_rs._base.containers import is_frame
 from nns_rs._base.extras import require
-from nns_rs._base.inputs import Table, as_table
+from nns_rs._base.inputs import as_table
 from nns_rs._base.types import Data, FloatArray
 from nns_rs._core import dependence
-from nns_rs._ensembles.options import Folds, Loss, Member, Metric, Reduce
-from nns_rs._regression.partition import Center
+from nns_rs._ensembles.options import Folds, Loss, Member
+from nns_rs._regression.options import Center, Encoding, Metric, Reduce
 from nns_rs._regression.response import as_response
 from nns_rs._smoothers.kernel import Kernel
 
@@ -115,7 +115,7 @@ class _Classifier(ClassifierMixin, _Estimator):
 class _Cells:
     order: int | Literal["max"] | None = None
     metric: Metric = "nns"
-    encoding: Literal["onehot", "ordinal"] = "onehot"
+    encoding: Encoding = "onehot"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -256,6 +256,6 @@ def dependence_score(X: Data, y: Data) -> FloatArray:
         >>> int(dependence_score(x, x[:, 1] ** 2).argmax())
         1
     """
-    response = Table(as_response(y, "auto").values[:, None], None, True, None)
+    response = as_table(as_response(y, "auto").values, "y")
     options = dict(asymmetric=True, nan_policy="raise", min_periods=3)
     return np.ravel(dependence.dependence_between(as_table(X, "x"), response, options)[0]["dependence"])

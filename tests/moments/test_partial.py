@@ -107,7 +107,7 @@ def test_labels_come_out_and_match_targets(rng):
     found = nns.lpm(2, frame.mean()[::-1], frame)
     pd.testing.assert_series_equal(found, nns.lpm(2, "mean", frame))
     assert list(found.index) == list(nns.lpm_var([0.1, 0.9], 0, frame).columns) == list("abc")
-    with pytest.raises(ValueError, match="no value for column 'c'"):
+    with pytest.raises(ValueError, match="target lacks columns that are needed: 'c'"):
         nns.lpm(2, frame.mean().rename({"c": "d"}), frame)
 
 

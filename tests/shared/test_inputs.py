@@ -25,6 +25,7 @@ from nns_rs._base.inputs import as_array
         *(pd.Series([1, 2, 4], dtype=kind) for kind in ("Int64", "int32[pyarrow]", "Sparse[int]", "O")),
         pd.Index([1, 2, 4]),
         pl.Series([1, 2, 4], dtype=pl.UInt8),
+        pl.Series([1, 2, 4], dtype=pl.Int128),
         pl.Series([1, 2, 4], dtype=pl.Decimal(5, 1)),
         pa.array([0, 1, 2, 4]).slice(1),
     ],
@@ -41,6 +42,8 @@ def test_any_real_type_gives_one_answer(x):
         [1, pd.NA, 3],
         pd.Series([1, None, 3], dtype="Int64"),
         pd.Series([True, None, False], dtype="boolean"),
+        pd.DataFrame({"a": [1.5, 2, 3], "b": [True, None, False]}).convert_dtypes(),
+        pd.DataFrame({"a": [1.5, 2, 3], "b": pd.Series([1, None, 3], dtype="int8[pyarrow]")}),
         pl.Series([1, None, 3]),
         pl.Series([True, None, False]),
         pl.DataFrame({"a": [1, 2, 3], "b": [1, None, 3]}),
@@ -54,7 +57,7 @@ def test_any_kind_of_gap_is_named(x):
         nns.lpm(0, 2, x)
 
 
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, lambda data: pl.DataFrame(data).to_struct()])
 @pytest.mark.parametrize(
     "other", [datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1), datetime.timedelta(1), "1"]
 )

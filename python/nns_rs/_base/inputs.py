@@ -5,14 +5,25 @@ Missing values become NaN here. Rust then refuses or omits them, as it checks al
 
 import operator
 import sys
-from collections.abc import Hashable, Mapping
-from numbers import Number, Real
+from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nns_rs._base.containers import frame_columns, index_of, is_frame, is_instance, is_pandas, rebuild
+from nns_rs._base.containers import (
+    column_names,
+    frame_columns,
+    is_frame,
+    is_instance,
+    is_pandas,
+    label_columns,
+    library_of,
+    name_of,
+    rebuild,
+)
+from nns_rs._base.labels import check_aligned, describe_column
 from nns_rs._base.types import Data, FloatArray, Names, Seed, Value
 
 _FLOAT = np.dtype(np.float64)
@@ -32,16 +43,15 @@ class Table(NamedTuple):
         """Shapes results whose last axis is the columns: a sample loses that axis, and pandas gets labels."""
         if self.is_vector:
             return results.item() if results.ndim == 1 else results[..., 0]
-        if is_pandas(self.source) and results.ndim <= 2:
-            pandas = sys.modules["pandas"]
-            if results.ndim == 1:
-                return pandas.Series(results, index=self.source.columns, copy=False)
-            return pandas.DataFrame(results, columns=self.source.columns, copy=False)
-        return results
+        return label_columns(results, self.source.columns) if is_pandas(self.source) else results
+
+    def shaped(self, values: FloatArray) -> FloatArray:
+        """Values whose last axis is the columns, without that axis if a sample came in."""
+        return values[..., 0] if self.is_vector else values
 
     def like(self, values: FloatArray) -> Value:
         """Puts one result for each input value in the kind of container that came in."""
-        return rebuild(self.source, values[:, 0] if self.is_vector else values)
+        return rebuild(self.source, self.shaped(values))
 
 
 class Samples(NamedTuple):
@@ -70,6 +80,11 @@ def as_vector(data: object, name: str) -> FloatArray:
     raise ValueError(f"{name} must be one sample (a vector), but has shape {array.shape}")
 
 
+def optional_vector(data: object, name: str) -> FloatArray | None:
+    """An optional argument with one value a row."""
+    return None if data is None else as_vector(data, name)
+
+
 def as_pair(x: object, y: object) -> tuple[FloatArray, FloatArray]:
     """Two samples whose rows belong together."""
     check_aligned(x=x, y=y)
@@ -89,11 +104,34 @@ def as_table(data: object, name: str, *, allow_vector: bool = True) -> Table:
     return Table(array, column_names(data), False, data)
 
 
+def real_table(data: Any, name: str) -> Table | None:
+    """`as_table`, if a look at the types alone shows real numbers in an array or in pandas data."""
+    if is_pandas(data) and data.ndim == 2:
+        if (values := _pandas_values(data)) is None:
+            return None
+        return Table(as_table(values, name).values, column_names(data), False, data)
+    is_real = (isinstance(data, np.ndarray) or is_pandas(data)) and data.dtype.kind in _REAL_KINDS
+    return as_table(data, name) if is_real else None
+
+
+def bare_table(values: FloatArray) -> Table:
+    """Rows that we made ourselves, as Rust takes them."""
+    is_ready = values.flags.c_contiguous and values.flags.aligned
+    return Table(values if is_ready else values.copy(order="C"), None, False, None)
+
+
 def as_samples(data: Data | Mapping[Any, Data], name: str) -> Table | Samples:
     """The columns of a table, or the values of a mapping."""
     if isinstance(data, Mapping):
         return Samples([as_vector(sample, describe_column(key, name)) for key, sample in data.items()], tuple(data))
     return as_table(data, name)
+
+
+def as_separate(items: Sequence[Any], name: str) -> Samples:
+    """A sample an item. They are named if all have names that differ, as the pieces of a groupby do not."""
+    names = tuple(name_of(item) for item in items)
+    samples = [as_vector(item, f"column {position} of {name}") for position, item in enumerate(items)]
+    return Samples(samples, names if None not in names and len(set(names)) == len(names) else None)
 
 
 def as_seed(seed: Seed) -> int | None:
@@ -110,79 +148,83 @@ def as_seed(seed: Seed) -> int | None:
     return number if number < 2**64 else int(np.random.SeedSequence(number).generate_state(1, np.uint64)[0])
 
 
-def check_aligned(**paired: object) -> None:
-    """Refuses paired pandas inputs whose row labels differ, since their rows are matched by position."""
-    indexes = [(name, index) for name, data in paired.items() if (index := index_of(data)) is not None]
-    for name, index in indexes[1:]:
-        first_name, first = indexes[0]
-        if len(index) == len(first) and not index.equals(first):
-            raise ValueError(f"{first_name} and {name} have different indexes: align them, or pass arrays")
-
-
-def describe_column(key: Hashable, name: str) -> str:
-    """How a message refers to a named column of the argument `name`."""
-    return f"column '{key}' of {name}"
-
-
-def column_names(data: Any) -> Names:
-    """The names of a frame's columns, or None for anything else."""
-    if not is_frame(data):
-        return None
-    if is_pandas(data):
-        return tuple(data.columns.tolist())
-    return tuple(data.columns if is_instance(data, "polars", "DataFrame") else data.column_names)
-
-
-def _unpack(data: Any, name: str) -> NDArray[Any]:
-    # np.asarray takes ten times as long over a series as its own `to_numpy` does.
-    if is_instance(data, "polars", "Series") or (is_instance(data, "pandas", "Series") and data.dtype == _FLOAT):
-        return np.asarray(data.to_numpy())
-    if is_frame(data):
-        return _frame_values(data, name)
-    if is_instance(data, "numpy.ma", "MaskedArray"):
-        hidden = np.ma.getmaskarray(data)
-        values = np.ma.getdata(data, subok=False)
-        return np.where(hidden, np.nan, _as_floats(data.filled(0), name)) if hidden.any() else values
-    if is_pandas(data) and data.dtype.name == "category":
-        raise TypeError(f"{name} must hold real numbers, not categories")
+def from_sequence(data: Any, name: str) -> NDArray[Any]:
+    """`np.asarray`, with a look at what it drops from the rows of a list: their masks and their labels."""
     try:
         array = np.asarray(data)
     except ValueError as error:
         raise ValueError(f"{name} must be a vector, or a table whose rows have one length") from error
     if array.ndim == 2 and isinstance(data, list | tuple):
-        # np.asarray has dropped the masks of the rows.
-        row_of_each_type = {type(row): row for row in data}.values()
+        row_of_each_type = dict(zip(map(type, data), data, strict=True)).values()
+        if any(map(is_pandas, row_of_each_type)):
+            check_aligned(**{f"row {place} of {name}": row for place, row in enumerate(data)})
         if any(is_instance(row, "numpy.ma", "MaskedArray") for row in row_of_each_type):
             return np.array([as_array(row, name) for row in data])
     return array
 
 
-def _frame_values(frame: Any, name: str) -> NDArray[Any]:
-    if is_pandas(frame) and all(
-        isinstance(dtype, np.dtype) and dtype.kind in _REAL_KINDS for dtype in set(frame.dtypes.to_numpy())
-    ):
+def _unpack(data: Any, name: str) -> NDArray[Any]:
+    library = library_of(data)
+    if is_frame(data):
+        if library == "pandas" and (values := _pandas_values(data)) is not None:
+            return values
+        columns = [as_vector(column, describe_column(key, name)) for key, column in frame_columns(data)]
+        return np.array(columns).T if columns else np.empty((0, 0))
+    # np.asarray takes ten times as long over a series as its own methods do.
+    if library == "pandas":
+        if isinstance(dtype := data.dtype, np.dtype):
+            return np.asarray(data.values)
+        if dtype.name == "category":
+            raise TypeError(f"{name} must hold real numbers, not categories")
+        if dtype.kind in _REAL_KINDS:
+            return np.asarray(data.to_numpy(dtype=_FLOAT, na_value=np.nan))
+    elif library == "polars":
+        return _polars_values(data, name)
+    elif is_instance(data, "numpy.ma", "MaskedArray"):
+        hidden = np.ma.getmaskarray(data)
+        values = np.ma.getdata(data, subok=False)
+        return np.where(hidden, np.nan, _as_floats(data.filled(0), name)) if hidden.any() else values
+    return from_sequence(data, name)
+
+
+def _pandas_values(frame: Any) -> FloatArray | None:
+    """The values of a frame whose types are all real, nullable or not."""
+    dtypes = set(frame.dtypes.values)
+    if any(dtype.kind not in _REAL_KINDS for dtype in dtypes):
+        return None
+    if all(isinstance(dtype, np.dtype) for dtype in dtypes):
         return np.asarray(frame.to_numpy(dtype=_FLOAT))
-    columns = [as_vector(column, describe_column(key, name)) for key, column in frame_columns(frame)]
-    return np.array(columns).T if columns else np.empty((0, 0))
+    return np.asarray(frame.to_numpy(dtype=_FLOAT, na_value=np.nan))
+
+
+def _polars_values(series: Any, name: str) -> NDArray[Any]:
+    polars, dtype = sys.modules["polars"], series.dtype
+    if not dtype.is_float():
+        if dtype == polars.Struct:
+            # As a whole it would turn dates into numbers.
+            return _unpack(series.struct.unnest(), name)
+        if dtype.is_integer() or dtype == polars.Boolean:
+            series = series.cast(polars.Float64)
+    return np.asarray(series.to_numpy())
 
 
 def _as_floats(array: NDArray[Any], name: str) -> FloatArray:
     kind = array.dtype.kind
-    if kind in _REAL_KINDS:
-        return np.asarray(array, dtype=_FLOAT)
-    if kind == "O":
-        return np.array([_as_float(item, name) for item in array.flat], dtype=_FLOAT).reshape(array.shape)
-    raise TypeError(f"{name} must hold real numbers, not {_OTHER_KINDS.get(kind, 'text')}")
+    if kind not in _REAL_KINDS and kind != "O":
+        raise TypeError(f"{name} must hold real numbers, not {_OTHER_KINDS.get(kind, 'text')}")
+    return _objects_as_floats(array, name) if kind == "O" else np.asarray(array, dtype=_FLOAT)
 
 
-def _as_float(item: Any, name: str) -> float:
-    if item is None or item is getattr(sys.modules.get("pandas"), "NA", None):
-        return np.nan
-    is_decimal = isinstance(item, Number) and is_instance(item, "decimal", "Decimal")
-    if (isinstance(item, Real | np.bool_) and not isinstance(item, np.timedelta64)) or is_decimal:
-        try:
-            return float(item)
-        except OverflowError as error:
-            raise ValueError(f"{name} holds a number too large for float64") from error
-    found = "text" if isinstance(item, str | bytes) else f"a {type(item).__name__}"
-    raise TypeError(f"{name} must hold real numbers in a list, array, series or data frame, not {found}")
+def _objects_as_floats(array: NDArray[Any], name: str) -> FloatArray:
+    items = array.ravel().tolist()
+    gap = getattr(sys.modules.get("pandas"), "NA", None)
+    for item in dict(zip(map(type, items), items, strict=True)).values():
+        is_real = isinstance(item, Real | np.bool_) and not isinstance(item, np.timedelta64)
+        if not (is_real or item is None or item is gap or is_instance(item, "decimal", "Decimal")):
+            found = "text" if isinstance(item, str | bytes) else f"a {type(item).__name__}"
+            raise TypeError(f"{name} must hold real numbers in a list, array, series or data frame, not {found}")
+    try:
+        # NumPy reads None as NaN.
+        return np.array([None if item is gap else item for item in items], dtype=_FLOAT).reshape(array.shape)
+    except OverflowError as error:
+        raise ValueError(f"{name} holds a number too large for float64") from error

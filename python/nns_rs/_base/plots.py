@@ -1,17 +1,19 @@
 """What every `plot` method shares."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nns_rs._base.containers import is_instance
 from nns_rs._base.extras import require
+from nns_rs._base.time_index import plain_index
 from nns_rs._base.types import FloatArray, Names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+MOST_POINTS = 20_000
 _MOST_TICKS = 40
 _CHARACTERS_ACROSS = 42
 
@@ -21,6 +23,21 @@ def literal(label: object) -> str:
     # A legend skips labels that begin with an underscore, unless a zero-width space comes first.
     text = str(label).replace("$", r"\$")
     return f"\u200b{text}" if text.startswith("_") else text
+
+
+def called(name: Hashable | None, default: str) -> Hashable:
+    """A variable's name, which may well be 0, or the default if it has none."""
+    return default if name is None else name
+
+
+def time_label(index: Any) -> Hashable:
+    """What an axis of row labels is called."""
+    return called(getattr(index, "name", None), "time")
+
+
+def thinned(count: int, most: int = MOST_POINTS) -> slice:
+    """An even selection of so many things, if there are too many to draw."""
+    return slice(None, None, -(-count // most))
 
 
 def column_labels(names: Names, count: int) -> list[str]:
@@ -38,6 +55,7 @@ def prepare_axes(ax: "Axes | None", *, x: object, y: object, title: object = "")
 
 def time_axis(ax: "Axes", index: Any) -> Any:
     """Row labels as positions along the x axis: dates, which get short tick labels, numbers, or else 0, 1, …."""
+    index = index if isinstance(index, np.ndarray) else plain_index(index)
     if is_instance(index, "pandas", "PeriodIndex"):
         index = index.to_timestamp()
     if index.dtype.kind == "M" or getattr(index, "inferred_type", None) in ("date", "datetime"):
@@ -52,7 +70,7 @@ def time_axis(ax: "Axes", index: Any) -> Any:
 
 def row_axes(ax: "Axes | None", index: Any, length: int, *, y: object, title: str = "") -> "tuple[Axes, Any]":
     """The axes of a plot along the rows, and the place of each row on the x axis."""
-    ax = prepare_axes(ax, x=getattr(index, "name", None) or ("row" if index is None else "time"), y=y, title=title)
+    ax = prepare_axes(ax, x="row" if index is None else time_label(index), y=y, title=title)
     return ax, time_axis(ax, np.arange(length) if index is None else index)
 
 
@@ -69,7 +87,7 @@ def log_x_axis(ax: "Axes") -> None:
 
 def label_positions(ax: "Axes", labels: Sequence[str]) -> None:
     """Labels the positions 0, 1, … along the x axis: upright where they are crowded, and only some of very many."""
-    ticks = range(0, len(labels), -(-2 * len(labels) // _MOST_TICKS))
+    ticks = range(len(labels))[thinned(len(labels), _MOST_TICKS // 2)]
     shown = labels[:: ticks.step]
     ax.set_xticks(ticks, shown, rotation=90 if len(shown) * max(map(len, shown)) > _CHARACTERS_ACROSS else 0)
 
@@ -80,7 +98,7 @@ def heat_map(ax: "Axes", matrix: FloatArray, names: Names, *, limits: Sequence[f
     image = ax.imshow(matrix, vmin=low, vmax=high, cmap="RdBu_r" if low < 0 else "Blues")
     ax.figure.colorbar(image, ax=ax, label=literal(label))
     count = len(matrix)
-    ticks = range(0, count, -(-count // _MOST_TICKS))
+    ticks = range(count)[thinned(count, _MOST_TICKS)]
     labels = column_labels(names, count)[:: ticks.step]
     ax.set_xticks(ticks, labels, rotation=45, ha="right", rotation_mode="anchor")
     ax.set_yticks(ticks, labels)

@@ -1,7 +1,7 @@
 """The shape of every result and fitted model: frozen, picklable with a format version, and readable."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, dataclass_transform, overload
 
 import numpy as np
@@ -120,5 +120,11 @@ def brief(value: object) -> str:
 
 def make_frame(data: Mapping[Any, Any] | Any, *, index: Any = None, columns: Any = None) -> "pd.DataFrame":
     """The pandas table behind every `to_frame`. It owns a copy of the data."""
+    index, columns = (list(labels) if isinstance(labels, tuple) else labels for labels in (index, columns))
     frame: pd.DataFrame = require("pandas", "pandas").DataFrame(data, index=index, columns=columns, copy=True)
     return frame
+
+
+def frame_of(names: Sequence[Any], columns: Sequence[Any], index: Any = None) -> "pd.DataFrame":
+    """A table of named columns. Use it for the user's names, which may repeat or be one of ours."""
+    return make_frame(dict(enumerate(columns)), index=index).set_axis(list(names), axis="columns")

@@ -14,7 +14,7 @@ def continue_index(index: Any, length: int, horizon: int, name: str = "x") -> An
     """
     if index is None or len(index) < 2:
         return np.arange(length, length + horizon)
-    pandas = sys.modules["pandas"]
+    pandas, index = sys.modules["pandas"], plain_index(index)
     ahead = np.arange(1, horizon + 1)
     if isinstance(index, pandas.PeriodIndex):
         ordinals = index.asi8[-1] + _even_step(index, name) * ahead
@@ -23,7 +23,7 @@ def continue_index(index: Any, length: int, horizon: int, name: str = "x") -> An
         return pandas.TimedeltaIndex(
             index[-1] + np.timedelta64(_even_step(index, name), index.unit) * ahead, name=index.name
         )
-    if index.dtype.kind == "M" or index.inferred_type in ("date", "datetime"):
+    if is_temporal(index):
         dates = _continue_dates(pandas.DatetimeIndex(index), horizon, name)
         return pandas.Index(dates.date, name=index.name) if index.inferred_type == "date" else dates
     if index.dtype.kind in "iu" and not index.hasnans:
@@ -33,6 +33,23 @@ def continue_index(index: Any, length: int, horizon: int, name: str = "x") -> An
                 int(index[-1]) + step, int(index[-1]) + step * (horizon + 1), step, name=index.name
             )
     return np.arange(length, length + horizon)
+
+
+def is_temporal(index: Any) -> bool:
+    """Whether a `plain_index` holds dates, periods or durations."""
+    return index.dtype.kind in "mM" or index.inferred_type in ("date", "datetime", "period")
+
+
+def plain_index(index: Any) -> Any:
+    """Labels in their own kind of pandas index, if they came as categories, objects or Arrow durations."""
+    pandas = sys.modules["pandas"]
+    if isinstance(index, pandas.DatetimeIndex | pandas.RangeIndex | pandas.PeriodIndex | pandas.TimedeltaIndex):
+        return index
+    if isinstance(index, pandas.CategoricalIndex):
+        index = pandas.Index(np.asarray(index), name=index.name)
+    if index.dtype.kind == "m" or index.inferred_type == "timedelta":
+        return pandas.TimedeltaIndex(index)
+    return pandas.PeriodIndex(index) if index.inferred_type == "period" else index
 
 
 def _refusal(index: Any, at: Any, fault: str, name: str) -> ValueError:

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from nns_rs._base.inputs import as_array, as_seed, as_table, as_vector
 from nns_rs._base.keywords import defaults_of, with_defaults
-from nns_rs._base.types import Data, Seed
+from nns_rs._base.types import Data, Options, Seed
 from nns_rs._bootstrap.result import Bootstrap, make_bootstrap
 from nns_rs._core import bootstrap as core
 
@@ -93,7 +93,7 @@ def meboot(
     """
     table = as_table(x, "x")
     each = as_vector(rho, "rho") if rho is not None and as_array(rho, "rho").ndim else None
-    options: dict[str, object] = dict(count=count, rho=rho, metric=metric, detrend=detrend, drift=drift)
+    options: Options = dict(count=count, rho=rho, metric=metric, detrend=detrend, drift=drift)
     options.update(drift_scale=drift_scale, anchor=anchor, spread=spread, bounds=bounds, trim=trim)
     options.update(symmetric=symmetric, centered_tails=centered_tails, seed=as_seed(seed), first=first)
     return make_bootstrap(table, core.meboot(table, each, options), options)

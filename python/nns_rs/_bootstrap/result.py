@@ -9,8 +9,9 @@ import numpy as np
 from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.extras import require
 from nns_rs._base.inputs import Table, as_table
-from nns_rs._base.plots import literal, prepare_axes, time_axis
-from nns_rs._base.results import Result, make_frame
+from nns_rs._base.labels import position_of
+from nns_rs._base.plots import called, literal, prepare_axes, time_axis, time_label
+from nns_rs._base.results import Result, freeze, make_frame
 from nns_rs._base.types import FloatArray, Names, Options, Record
 from nns_rs._core import bootstrap as core
 
@@ -56,8 +57,7 @@ class Bootstrap(Result):
         if self._achieved is None:
             flat = np.atleast_3d(self.replicates).transpose(0, 2, 1).ravel()
             found = core.achieved(as_table(self.original, "x"), flat, dict(metric=self.metric, detrend=self.detrend))
-            found.setflags(write=False)
-            self.__dict__["_achieved"] = found[:, 0] if self.original.ndim == 1 else found
+            self.__dict__["_achieved"] = freeze(found[:, 0] if self.original.ndim == 1 else found)
         achieved: FloatArray = self.__dict__["_achieved"]
         return achieved
 
@@ -79,10 +79,9 @@ class Bootstrap(Result):
             column: For a table, the name or the position of the column to draw.
         """
         original, ensemble = (values.reshape(len(values), -1) for values in (self.original, self.ensemble))
-        at = self._position(column, original.shape[1])
-        label = self.names[at] if self.names else "value" if self._label is None else self._label
-        x_label = getattr(self.index, "name", None) or "time"
-        ax = prepare_axes(ax, x=x_label, y=label, title="Maximum entropy bootstrap")
+        at = position_of(column, self.names, original.shape[1], "column")
+        label = self.names[at] if self.names else called(self._label, "value")
+        ax = prepare_axes(ax, x=time_label(self.index), y=label, title="Maximum entropy bootstrap")
         times = np.arange(len(original)) if self.index is None else time_axis(ax, self.index)
         count = len(self.replicates)
         rows = np.linspace(0, count - 1, min(count, _MOST_DRAWN)).round().astype(int)
@@ -98,13 +97,6 @@ class Bootstrap(Result):
         ax.plot(times, original[:, at], color="black", linewidth=1, label="original")
         ax.legend(loc="upper left")
         return ax
-
-    def _position(self, column: Hashable, count: int) -> int:
-        if self.names and column in self.names:
-            return self.names.index(column)
-        if isinstance(column, int | np.integer) and 0 <= column < count:
-            return int(column)
-        raise ValueError(f"column must be a column's name or a position below {count}, not {column!r}")
 
 
 def make_bootstrap(table: Table, reply: tuple[tuple[float, float] | None, Record], options: Options) -> Bootstrap:

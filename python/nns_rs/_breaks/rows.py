@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from nns_rs._base.inputs import Table, as_table, as_vector, check_aligned
+from nns_rs._base.inputs import Table, as_table, as_vector
+from nns_rs._base.labels import check_aligned
 from nns_rs._base.types import Data, FloatArray
 
 

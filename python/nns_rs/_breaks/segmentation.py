@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from nns_rs._base.containers import index_of, name_of
+from nns_rs._base.containers import index_of, name_of, names_of
 from nns_rs._base.encoding import Schema, as_rows
 from nns_rs._base.inputs import as_table
-from nns_rs._base.plots import row_axes
-from nns_rs._base.results import Result, lazy, make_frame
+from nns_rs._base.plots import called, row_axes
+from nns_rs._base.results import Result, frame_of, lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray, Names, Options
 from nns_rs._breaks.rows import as_regression, labels_at
 from nns_rs._core import breaks as core
@@ -93,9 +93,7 @@ class Segmentation(Result):
             ["intercept", *names], self.coefficients.T, self.standard_errors.T, strict=True
         ):
             columns += [(name, values), (f"{name}_se", errors)]
-        # By position, since a regressor may share its name with another column.
-        frame = make_frame({at: values for at, (_, values) in enumerate(columns)})
-        return frame.set_axis([name for name, _ in columns], axis=1).rename_axis("regime")
+        return frame_of(*zip(*columns, strict=True)).rename_axis("regime")
 
     def fitted_frame(self) -> "pd.DataFrame":
         """A row for each observation: `y`, `fitted`, `residual` and `regime`."""
@@ -105,7 +103,7 @@ class Segmentation(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the series, each regime's fit, and the breaks within their intervals."""
-        ax, times = row_axes(ax, self._index, len(self.fitted), y=self._name or "y")
+        ax, times = row_axes(ax, self._index, len(self.fitted), y=called(self._name, "y"))
         ax.plot(times, self._handle.field("y"), color="0.6", linewidth=1, label="observed")
         for regime, rows in enumerate(np.split(np.arange(len(times)), self.breaks)):
             ax.plot(times[rows], self.fitted[rows], color="C0", label=None if regime else "fitted")
@@ -163,5 +161,4 @@ def bai_perron(
     if handle.field("is_capped"):
         message = "the rule stopped at 20 breaks, and there may be more: raise max_breaks, or give a penalty"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
-    names = (regressors and regressors.names) or (None if (name := name_of(x)) is None else (name,))
-    return Segmentation(_handle=handle, _index=index_of(y), _name=name_of(y), names=names)
+    return Segmentation(_handle=handle, _index=index_of(y, x), _name=name_of(y), names=names_of(x))

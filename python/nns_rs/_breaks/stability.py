@@ -153,7 +153,7 @@ def sup_f_test(
         >>> nns.sup_f_test([3, 1, 4, 1, 5, 9, 2, 6, 5, 8, 9, 12])
         SupFTest(statistic=11.5293, pvalue=0.0362029, index=9, label=9)
     """
-    record, index = core.sup_f_test(*as_regression(y, x), dict(kind=kind, min_size=min_size, hac=hac)), index_of(y)
+    record, index = core.sup_f_test(*as_regression(y, x), dict(kind=kind, min_size=min_size, hac=hac)), index_of(y, x)
     label = record["index"] if index is None else index[record["index"] :][:1].tolist()[0]
     return SupFTest(**record, label=label, _index=index)
 
@@ -179,4 +179,4 @@ def cusum_test(
     """
     series, regressors = as_regression(y, x)
     record = core.cusum_test(series, regressors, dict(kind=kind, level=level))
-    return CusumTest(**record, _index=index_of(y), _rows=len(series))
+    return CusumTest(**record, _index=index_of(y, x), _rows=len(series))

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from nns_rs._base.containers import name_of
-from nns_rs._base.inputs import Samples, Table, as_samples, as_seed, as_vector
+from nns_rs._base.inputs import Samples, Table, as_samples, as_seed, as_separate
 from nns_rs._base.plots import column_labels, label_positions, prepare_axes
 from nns_rs._base.results import Result, make_frame
-from nns_rs._base.types import Alternative, Data, FloatArray, Names, NanPolicy, Seed
+from nns_rs._base.types import Alternative, Data, FloatArray, Names, NanPolicy, Options, Seed
 from nns_rs._core import comparison as core
 
 if TYPE_CHECKING:
@@ -76,7 +75,7 @@ class Anova(Result):
     def to_frame(self) -> "pd.DataFrame":
         """A row for each group: its centre, its share at `grand`, and its quartiles."""
         quartiles = dict(zip(("min", "q1", "median", "q3", "max"), self.quartiles.T, strict=True))
-        return make_frame(dict(center=self.centers, cdf=self.cdf, **quartiles), index=self.names and list(self.names))
+        return make_frame(dict(center=self.centers, cdf=self.cdf, **quartiles), index=self.names)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws a box for each group, with whiskers to its extremes, and the centres."""
@@ -137,7 +136,7 @@ def anova(
         True
     """
     samples = _as_groups(groups)
-    options: dict[str, object] = dict(compare=compare, center=center, level=level, alternative=alternative)
+    options: Options = dict(compare=compare, center=center, level=level, alternative=alternative)
     options.update(robust=robust, resamples=resamples, permutations=permutations)
     fields = core.anova(samples, dict(options, seed=as_seed(seed), nan_policy=nan_policy))
     fields["robust"] = fields["robust"] and RobustCertainty(**fields["robust"])
@@ -155,7 +154,4 @@ def _as_groups(groups: tuple[Any, ...]) -> Table | Samples:
                 "or as the columns of one table"
             )
         return as_samples(groups[0], "groups")
-    names = tuple(name_of(group) for group in groups)
-    samples = [as_vector(group, f"column {position} of groups") for position, group in enumerate(groups)]
-    # Pieces of one column, as from a groupby, all bear its name, which does not tell them apart.
-    return Samples(samples, names if None not in names and len(set(names)) == len(names) else None)
+    return as_separate(groups, "groups")

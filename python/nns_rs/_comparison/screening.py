@@ -9,7 +9,7 @@ from nns_rs._base.extras import require
 from nns_rs._base.inputs import as_samples
 from nns_rs._base.plots import column_labels, label_positions, prepare_axes
 from nns_rs._base.results import Result, make_frame
-from nns_rs._base.types import BoolArray, Data, FloatArray, IntArray, Names, NanPolicy
+from nns_rs._base.types import BoolArray, Data, FloatArray, IntArray, Names, NanPolicy, Options
 from nns_rs._comparison.dominance import Cdf, Degree
 from nns_rs._core import comparison as core
 
@@ -35,7 +35,7 @@ class EfficientSet(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each efficient column, best first, with its position in the table."""
-        return make_frame(dict(column=self.indices), index=self.names and list(self.names))
+        return make_frame(dict(column=self.indices), index=self.names)
 
 
 class DominanceClusters(Result):
@@ -57,7 +57,7 @@ class DominanceClusters(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each column, with its cluster."""
-        return make_frame(dict(cluster=self.labels), index=self.names and list(self.names))
+        return make_frame(dict(cluster=self.labels), index=self.names)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the dendrogram, with the best columns on the left and a colour for each cluster."""
@@ -124,5 +124,5 @@ def dominance_clusters(
         array([0, 1, 0])
     """
     samples = as_samples(table, "table")
-    options: dict[str, object] = dict(degree=degree, cdf=cdf, min_size=min_size, nan_policy=nan_policy)
+    options: Options = dict(degree=degree, cdf=cdf, min_size=min_size, nan_policy=nan_policy)
     return DominanceClusters(**core.dominance_clusters(samples, options), names=samples.names)

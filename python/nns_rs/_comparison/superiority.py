@@ -2,7 +2,7 @@
 
 from nns_rs._base.inputs import as_vector
 from nns_rs._base.results import Result
-from nns_rs._base.types import Data, NanPolicy
+from nns_rs._base.types import Data, NanPolicy, Options
 from nns_rs._core import comparison as core
 
 
@@ -48,5 +48,5 @@ def superiority(x: Data, y: Data, *, level: float = 0.95, nan_policy: NanPolicy 
         >>> result.statistic, result.lower, result.upper, result.pvalue
         (0.35, 0.0749, 0.7816, 0.4427)
     """
-    options: dict[str, object] = dict(level=level, nan_policy=nan_policy)
+    options: Options = dict(level=level, nan_policy=nan_policy)
     return Superiority(**core.superiority(as_vector(x, "x"), as_vector(y, "y"), options))

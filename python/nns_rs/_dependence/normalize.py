@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nns_rs._base.inputs import Table, as_samples, check_aligned, describe_column
+from nns_rs._base.inputs import Table, as_samples
+from nns_rs._base.labels import check_aligned, describe_column
 from nns_rs._base.types import Data, Value
 from nns_rs._core import dependence as core
 

@@ -7,15 +7,13 @@ import numpy as np
 
 from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import as_pair
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import called, prepare_axes, thinned
 from nns_rs._base.results import Result
 from nns_rs._base.types import Data, FloatArray, NanPolicy
 from nns_rs._core import dependence as core
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_MOST_POINTS_DRAWN = 20_000
 
 
 class Dependence(Result):
@@ -35,13 +33,13 @@ class Dependence(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The points with the cells of x, and those of y unless asymmetric. Large samples are thinned."""
-        x_label, y_label = self._labels
+        x_label, y_label = map(called, self._labels, "xy")
         title = f"Dependence {self.dependence:.2f}, correlation {self.correlation:.2f}"
-        ax = prepare_axes(ax, x="x" if x_label is None else x_label, y="y" if y_label is None else y_label, title=title)
+        ax = prepare_axes(ax, x=x_label, y=y_label, title=title)
         complete = np.isfinite(self._x) & np.isfinite(self._y)
         x, y = self._x[complete], self._y[complete]
-        step = -(-len(x) // _MOST_POINTS_DRAWN)
-        ax.scatter(x[::step], y[::step], s=8, alpha=0.7, linewidths=0, zorder=3)
+        shown = thinned(len(x))
+        ax.scatter(x[shown], y[shown], s=8, alpha=0.7, linewidths=0, zorder=3)
         ax.vlines(core.cell_edges(x), y.min(), y.max(), color="C1", linewidth=0.6, label="cells of x")
         if not self._asymmetric:
             ax.hlines(core.cell_edges(y), x.min(), x.max(), color="C2", linewidth=0.6, label="cells of y")

@@ -7,7 +7,7 @@ import numpy as np
 
 from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import as_array, as_pair, as_vector
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import called, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray
 from nns_rs._core import derivatives as core
@@ -41,7 +41,7 @@ class Derivative(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the slope against x, and its average."""
-        x, y = ("xy"[axis] if name is None else name for axis, name in enumerate(self._names))
+        x, y = map(called, self._names, "xy")
         ax = prepare_axes(ax, x=x, y=f"slope of {y}")
         draw_slopes(ax, self.points, self.first)
         return ax

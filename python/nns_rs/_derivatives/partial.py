@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from nns_rs._base.containers import index_of, name_of
+from nns_rs._base.containers import index_of, is_frame, name_of
 from nns_rs._base.encoding import as_predictors, as_rows, categorical_option, own_names
-from nns_rs._base.inputs import as_vector, check_aligned
-from nns_rs._base.plots import column_labels, prepare_axes
+from nns_rs._base.extras import require
+from nns_rs._base.inputs import as_vector
+from nns_rs._base.labels import check_aligned, position_of
+from nns_rs._base.plots import called, column_labels, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray
 from nns_rs._core import derivatives as core
@@ -48,17 +50,14 @@ class PartialDerivative(Result):
     def to_frame(self) -> "pd.DataFrame":
         """A row for each point. The columns `point`, `first` and `second` each hold one for every name."""
         parts = {"point": self.points, "first": self.first, "second": self.second}
-        columns = {
-            (part, name): column
-            for part, table in parts.items()
-            if table is not None
-            for name, column in zip(self.names, table.T, strict=True)
-        }
-        return make_frame(columns, index=self._index)
+        tables = {part: table for part, table in parts.items() if table is not None}
+        names = [(part, name) for part in tables for name in self.names]
+        labels = require("pandas", "pandas").MultiIndex.from_tuples(names)
+        return make_frame(np.hstack(list(tables.values())), index=self._index, columns=labels)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the slope along the varied or the only column; else each column's average slope and its spread."""
-        slope = f"slope of {'y' if self._y_name is None else self._y_name}"
+        slope = f"slope of {called(self._y_name, 'y')}"
         if self.vary is not None or len(self.names) == 1:
             column = self.vary or 0
             ax = prepare_axes(ax, x=self.names[column], y=slope)
@@ -114,14 +113,15 @@ def partial_derivative(
     if isinstance(at, str):
         if vary is not None:
             raise ValueError(f"with vary, at must be a number or a vector of values for that column, not {at!r}")
-        index = index_of(x) if at == "rows" else None
+        index = index_of(x, y) if at == "rows" else None
     elif vary is None:
         rows = as_rows(at, schema)
-        index = index_of(at) if np.ndim(at) == 2 else None
+        index = index_of(at) if is_frame(at) else None
     else:
         values = as_values(at)
-        # A frame's columns may be named by numbers, and a name comes before a position.
-        vary = str(vary) if vary in (schema["names"] or ()) else vary
+        if vary in (names := schema["names"] or ()):
+            # A frame's columns may be named by numbers, and a name comes before a position.
+            vary = str(names[position_of(vary, names, len(names), "vary")])
     options = dict(at=at, degree=degree, neighbors=neighbors, categorical=categorical_option(schema))
     found = core.partial_derivative(table, as_vector(y, "y"), rows, values, vary, options)
     found["names"] = own_names(found["names"], schema)

@@ -5,12 +5,14 @@ from typing import Any, Literal, Unpack
 
 from nns_rs._base.containers import index_of
 from nns_rs._base.encoding import as_predictors, own_names
-from nns_rs._base.inputs import check_aligned
 from nns_rs._base.keywords import defaults_of, with_defaults
+from nns_rs._base.labels import check_aligned
+from nns_rs._base.time_index import is_temporal, plain_index
 from nns_rs._base.types import Data, Seed
 from nns_rs._core import ensembles as core
 from nns_rs._ensembles.model import Boost, Stack
-from nns_rs._ensembles.options import BoostOptions, Folds, Loss, Member, Metric, Reduce, as_callback, as_options
+from nns_rs._ensembles.options import BoostOptions, Folds, Loss, Member, as_callback, as_options
+from nns_rs._regression.options import Encoding, Metric, Reduce, check_reduce_labels
 from nns_rs._regression.response import Task, as_response
 from nns_rs._regression.supervised import model_fields
 
@@ -26,7 +28,7 @@ def stack(
     neighbors: int | Sequence[int] | None = None,
     order: int | Literal["max"] | None = None,
     metric: Metric = "nns",
-    encoding: Literal["onehot", "ordinal"] = "onehot",
+    encoding: Encoding = "onehot",
     folds: Folds = 5,
     holdout: float | None = None,
     horizon: int | None = None,
@@ -80,7 +82,10 @@ def stack(
     _check_rows(x, y, horizon)
     (table, schema), response = as_predictors(x), as_response(y, task)
     handle = core.stack(table, response.values, as_callback(loss, response), as_options(keywords, schema, response))
-    return Stack(**model_fields(handle, x, y, schema, response))
+    model = Stack(**model_fields(handle, x, y, schema, response))
+    if (labels := index_of(reduce)) is not None:
+        check_reduce_labels(labels.tolist(), model.names)
+    return model
 
 
 def boost(
@@ -122,7 +127,7 @@ def boost(
 def _check_rows(x: Data, y: Data, horizon: int | None) -> None:
     """Dates that run backwards would let the future train for the past. They may repeat, as in a panel."""
     check_aligned(x=x, y=y)
-    for index in (index_of(x), index_of(y)) if horizon is not None else ():
-        is_dated = index is not None and index.inferred_type in ("datetime64", "datetime", "date", "period")
-        if is_dated and not index.is_monotonic_increasing:
+    if horizon is not None and (index := index_of(x, y)) is not None:
+        times = plain_index(index)
+        if is_temporal(times) and not times.is_monotonic_increasing:
             raise ValueError("horizon needs the rows from the oldest date to the newest: sort them by their index")

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nns_rs._base.encoding import Schema, categorical_option
-from nns_rs._base.inputs import as_seed, as_vector
+from nns_rs._base.inputs import as_seed
 from nns_rs._base.types import Data, FloatArray, Options, Seed
+from nns_rs._regression.options import Encoding, Metric, Reduce, as_reduce
 from nns_rs._regression.response import Response, Task
 
 Member: TypeAlias = Literal["grid", "index", "index_grid"]
-Reduce: TypeAlias = Literal["correlation", "dependence", "causation", "all", "equal"]
-Metric: TypeAlias = Literal["nns", "manhattan", "euclidean", "hamming"]
 Folds: TypeAlias = int | Iterable[tuple[Data, Data]]
 Loss: TypeAlias = Callable[[NDArray[Any], NDArray[Any]], float]
 
@@ -27,7 +26,7 @@ class BoostOptions(TypedDict, total=False):
     neighbors: int | Sequence[int] | None
     order: int | Literal["max"] | None
     metric: Metric
-    encoding: Literal["onehot", "ordinal"]
+    encoding: Encoding
     folds: Folds
     holdout: float | None
     horizon: int | None
@@ -39,11 +38,11 @@ class BoostOptions(TypedDict, total=False):
 
 def as_options(keywords: dict[str, Any], schema: Schema, response: Response) -> Options:
     """The keywords as Rust reads them."""
-    folds, reduce = keywords["folds"], keywords["reduce"]
+    folds = keywords["folds"]
     listed = np.iterable(folds) and not isinstance(folds, str)
     return keywords | dict(
         task=response.task,
-        reduce=reduce if isinstance(reduce, str) else as_vector(reduce, "reduce"),
+        reduce=as_reduce(keywords["reduce"]),
         folds=[side for pair in folds for side in _as_positions(pair)] if listed else folds,
         folds_are_given=listed,
         categorical=categorical_option(schema),

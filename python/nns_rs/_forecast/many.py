@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from nns_rs._base.containers import index_of, name_of
-from nns_rs._base.inputs import Samples, Table, as_samples, as_vector, describe_column
+from nns_rs._base.inputs import Samples, Table, as_samples, as_separate
 from nns_rs._base.keywords import defaults_of, with_defaults
-from nns_rs._base.plots import literal, prepare_axes, time_axis
+from nns_rs._base.labels import describe_column
+from nns_rs._base.plots import literal, prepare_axes, time_axis, time_label
 from nns_rs._base.results import Result
 from nns_rs._base.time_index import continue_index
 from nns_rs._base.types import Data, FloatArray, Options, Record
@@ -59,11 +60,17 @@ class Forecasts(Result):
         return iter(self.names)
 
     def __getitem__(self, name: Hashable) -> Forecast:
-        return self._forecast(self._positions[name])
+        if (position := self._positions[name]) is None:
+            raise ValueError(f"{name!r} is the name of several series: rename them, or read the arrays by position")
+        return self._forecast(position)
 
     @cached_property
-    def _positions(self) -> dict[Hashable, int]:
-        return {name: position for position, name in reversed(list(enumerate(self.names)))}
+    def _positions(self) -> dict[Hashable, int | None]:
+        """Each name's position, or None if it repeats."""
+        positions: dict[Hashable, int | None] = {}
+        for position, name in enumerate(self.names):
+            positions[name] = None if name in positions else position
+        return positions
 
     def _forecast(self, position: int) -> Forecast:
         paths = {field: getattr(self, field)[:, position].copy() for field in ("mean", "lower", "upper")}
@@ -80,7 +87,7 @@ class Forecasts(Result):
         """Draws the first six series, each with its forecast and bounds. `forecasts[name].plot()` draws any one."""
         drawn = [self._forecast(position) for position in range(min(len(self), _MOST_DRAWN))]
         title = f"Forecasts with {100 * self.level:g}% bounds"
-        across = "step ahead" if self.index is None else getattr(self.index, "name", None) or "time"
+        across = "step ahead" if self.index is None else time_label(self.index)
         ax = prepare_axes(ax, x=across, y="value", title=title)
         for number, forecast in enumerate(drawn):
             if self.index is None:
@@ -149,9 +156,7 @@ def forecast_with(
 def _separate(series: Any) -> tuple[Table | Samples, Sequence[Any]]:
     """The series as Rust takes them, and each as it was given, unless they are the columns of a table."""
     if isinstance(series, list | tuple):
-        names = tuple(name_of(item) for item in series)
-        samples = [as_vector(item, f"column {position} of series") for position, item in enumerate(series)]
-        return Samples(samples, None if None in names or len(set(names)) < len(names) else names), series
+        return as_separate(series, "series"), series
     samples_or_table = as_samples(series, "series")
     if (name := name_of(series)) is not None:
         samples_or_table = samples_or_table._replace(names=(name,))

@@ -1,16 +1,17 @@
 """Forecasts of a panel of series that may foretell each other."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from nns_rs._base.containers import index_of
 from nns_rs._base.inputs import Table, as_table
-from nns_rs._base.plots import prepare_axes, time_axis
+from nns_rs._base.labels import by_column, position_of
+from nns_rs._base.plots import prepare_axes, time_axis, time_label
 from nns_rs._base.results import Result
-from nns_rs._base.time_index import continue_index
-from nns_rs._base.types import Data, FloatArray, IntArray, Record
+from nns_rs._base.time_index import continue_index, plain_index
+from nns_rs._base.types import Data, FloatArray, IntArray, Options, Record
 from nns_rs._core import forecast as core
 from nns_rs._forecast.shapes import Ints, long_frame
 from nns_rs._series.forecast import history_shown
@@ -58,11 +59,9 @@ class PanelForecast(Result):
         return long_frame(self.names, [self.index], **{field: getattr(self, field) for field in fields})
 
     def plot(self, ax: "Axes | None" = None, *, column: Hashable | None = None) -> "Axes":
-        """Draws the end of one `column`, by default the first, with its forecasts and bounds."""
-        if column is not None and column not in self.names:
-            raise ValueError(f"column must be one of the names, not {column!r}")
-        position = 0 if column is None else self.names.index(column)
-        ax = prepare_axes(ax, x=getattr(self.index, "name", None) or "time", y=self.names[position])
+        """Draws the end of one `column` (a name or a position, by default the first) with its forecasts."""
+        position = 0 if column is None else position_of(column, self.names, len(self.names), "column")
+        ax = prepare_axes(ax, x=time_label(self.index), y=self.names[position])
         times, history = time_axis(ax, self._times), self._history[:, position]
         observed = np.flatnonzero(~np.isnan(history))
         ax.plot(times[observed], history[observed], color="0.3", marker=".", label="observed")
@@ -107,9 +106,8 @@ def var_forecast(
         >>> nns.var_forecast(np.column_stack([walk[:-1], walk[1:]]), 2).relevant[0]
         [(1, 1)]
     """
-    table = as_table(x, "x", allow_vector=False)
     options = dict(horizon=horizon, lags=lags, weights=weights, period=period, nonnegative=nonnegative, level=level)
-    return _assemble(core.var_forecast(table, options), table, int(horizon))
+    return _forecast(core.var_forecast, x, options)
 
 
 def nowcast(
@@ -142,15 +140,17 @@ def nowcast(
         >>> nns.nowcast([[1, 10], [2, None], [3, 30], [4, None]]).mean[:, 1]
         array([10., 20., 30., 40.])
     """
-    table = as_table(x, "x", allow_vector=False)
     options = dict(horizon=horizon, lags=lags, weights=weights, period=period, nonnegative=nonnegative, level=level)
-    return _assemble(core.nowcast(table, options), table, int(horizon))
+    return _forecast(core.nowcast, x, options)
 
 
-def _assemble(record: Record, table: Table, horizon: int) -> PanelForecast:
+def _forecast(compute: Callable[[Table, Options], Record], x: Data, options: Options) -> PanelForecast:
+    table = as_table(x, "x", allow_vector=False)
+    ordered = {name: by_column(options[name], table.names, name) for name in ("lags", "period")}
+    record, horizon = compute(table, options | ordered), int(options["horizon"])
     (rows, columns), index = table.values.shape, index_of(table.source)
     future = continue_index(index, rows, horizon)
-    times = np.arange(rows + horizon) if isinstance(future, np.ndarray) else index.append(future)
+    times = np.arange(rows + horizon) if isinstance(future, np.ndarray) else plain_index(index).append(future)
     start = max(0, rows - history_shown(horizon) * int(record["steps"].max()))
     record["relevant"] = [list(pairs) for pairs in record["relevant"]]
     return PanelForecast(

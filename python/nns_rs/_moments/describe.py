@@ -35,7 +35,7 @@ class Moments(Result):
     def to_frame(self) -> "pd.DataFrame":
         """A row for each column of the data, and a column for each moment."""
         columns = {name: np.atleast_1d(np.asarray(getattr(self, name))) for name in _FIELDS}
-        return make_frame(columns, index=self.names and list(self.names))
+        return make_frame(columns, index=self.names)
 
 
 def moments(x: Data, *, population: bool = True, nan_policy: NanPolicy = "raise") -> Moments:

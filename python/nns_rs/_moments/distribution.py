@@ -1,16 +1,18 @@
 """Distribution, survival and hazard functions."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from nns_rs._base.containers import name_of
-from nns_rs._base.inputs import as_array, as_table
+from nns_rs._base.containers import names_of
+from nns_rs._base.encoding import variable_names
+from nns_rs._base.inputs import as_array, as_table, bare_table
+from nns_rs._base.labels import column_labels_of, in_column_order, is_labelled_row
 from nns_rs._base.plots import literal, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, Names, NanPolicy
 from nns_rs._core import moments as core
-from nns_rs._moments.targets import as_rows, in_column_order, labels_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,10 +56,8 @@ class Distribution(Result):
             ax.figure.colorbar(dots, ax=ax, label=literal(f"joint {function}"))
         return ax
 
-    def _labels(self) -> list[object]:
-        if self.names:
-            return list(self.names)
-        return ["x"] if self.points.ndim == 1 else [f"x{column}" for column in range(self.points.shape[1])]
+    def _labels(self) -> list[Hashable]:
+        return variable_names(self.names, 1 if self.points.ndim == 1 else self.points.shape[1])
 
 
 def cdf(
@@ -82,22 +82,23 @@ def cdf(
         >>> nns.cdf([1, 2, 4, 8, 16], at=[3, 8], kind="survival").values
         array([0.6, 0.2])
     """
-    table = as_table(x, "x")
+    table, names = as_table(x, "x"), names_of(x)
     is_single = table.values.shape[1] == 1
     points = None
     if at is not None:
         given = as_array(at, "at")
         if given.ndim > 2:
             raise ValueError(f"at must be points or rows of points, but has shape {given.shape}")
-        if is_single and given.ndim < 2:
-            points = as_rows(given.reshape(-1, 1))
+        if is_single and given.ndim < 2 and not is_labelled_row(at, names):
+            points = bare_table(given.reshape(-1, 1))
         else:
-            points = as_rows(in_column_order(np.atleast_2d(given), labels_of(at), table.names, "at"))
+            columns = table.names if given.ndim == 2 else names
+            points = bare_table(in_column_order(np.atleast_2d(given), column_labels_of(at), columns, "at"))
     found = core.cdf(table, points, dict(degree=degree, kind=kind, nan_policy=nan_policy))
     return Distribution(
         points=found["points"][:, 0] if is_single else found["points"],
         values=found["values"],
         kind=kind,
         degree=float(degree),
-        names=table.names if (name := name_of(x)) is None else (name,),
+        names=names,
     )

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from nns_rs._base.inputs import Table, as_pair, as_table
+from nns_rs._base.inputs import Table, as_pair, as_table, bare_table
 from nns_rs._base.types import Data, FloatArray, NanPolicy, Value
 from nns_rs._core import moments as core
-from nns_rs._moments.targets import Target, as_rows, as_targets
+from nns_rs._moments.targets import Target, as_targets
 
 
 def co_lpm(
@@ -124,7 +124,7 @@ def _pair(
             ) from error
         for place, (given, own_shape) in enumerate(targets):
             if given is not None and given.values.size != 1:
-                rows[place] = as_rows(np.broadcast_to(given.values.reshape(own_shape), shape).reshape(-1, 1))
+                rows[place] = bare_table(np.broadcast_to(given.values.reshape(own_shape), shape).reshape(-1, 1))
     options = dict(quadrant=quadrant, degree=degree, degree_y=degree_y, nan_policy=nan_policy)
     return _shaped(core.pair_moments(rows, first, second, options), shape)
 

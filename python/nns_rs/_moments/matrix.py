@@ -41,8 +41,7 @@ class PartialMomentMatrices(Result):
 
     def to_frame(self, matrix: Matrix = "covariance") -> "pd.DataFrame":
         """One of the matrices, labelled with the column names."""
-        labels = self.names and list(self.names)
-        return make_frame(self._matrix(matrix), index=labels, columns=labels)
+        return make_frame(self._matrix(matrix), index=self.names, columns=self.names)
 
     def plot(self, ax: "Axes | None" = None, *, matrix: Matrix = "covariance") -> "Axes":
         """A heat map of one of the matrices."""

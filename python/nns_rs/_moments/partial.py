@@ -1,6 +1,7 @@
 """Partial moments of one variable, their ratios, and the inverses of those."""
 
-from nns_rs._base.inputs import as_array, as_table, as_vector, check_aligned
+from nns_rs._base.inputs import as_array, as_table, optional_vector
+from nns_rs._base.labels import check_aligned
 from nns_rs._base.types import Data, NanPolicy, Value
 from nns_rs._core import moments as core
 from nns_rs._moments.targets import Target, as_targets
@@ -82,7 +83,7 @@ def _partial(
     targets = as_targets(target, table)
     if benchmark is not None:
         check_aligned(x=x, benchmark=benchmark)
-    base = None if benchmark is None else as_vector(benchmark, "benchmark")
+    base = optional_vector(benchmark, "benchmark")
     options = dict(statistic=statistic, degree=degree, nan_policy=nan_policy)
     return table.per_column(targets.unflatten(core.partial_moments(targets.rows, table, base, options)))
 

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nns_rs._base.containers import is_pandas
+from nns_rs._base.containers import is_pandas, is_scalar, label_columns
 from nns_rs._base.extras import require
-from nns_rs._base.inputs import Table, as_array, as_table
+from nns_rs._base.inputs import Table, as_array, as_table, bare_table
+from nns_rs._base.labels import column_labels_of, in_column_order
 from nns_rs._base.results import brief
 from nns_rs._base.types import Data, Names, NanPolicy, Options, Value
 from nns_rs._core import moments as core
 from nns_rs._core import settings
-from nns_rs._moments.targets import as_rows, as_targets, in_column_order, labels_of
+from nns_rs._moments.targets import as_targets
 
 
 class _Columns(NamedTuple):
@@ -49,12 +50,12 @@ class PartialMoments:
             raise ValueError(f"target must be fixed numbers, not {target!r}: a mean is not known before the data")
         self._target = as_array(target, "target").copy()
         self._target.setflags(write=False)
-        self._labels = labels_of(target)
+        self._labels = column_labels_of(target)
         self._options: Options = dict(
             degrees=tuple(as_array(degrees, "degrees").ravel().tolist()), nan_policy=nan_policy
         )
         # The targets' layout depends on the first chunk. Until then this handle has only checked the arguments.
-        self._handle = core.empty_partial_moments(as_rows(self._target.reshape(-1, 1)), self._options)
+        self._handle = core.empty_partial_moments(bare_table(self._target.reshape(-1, 1)), self._options)
         self._columns: _Columns | None = None
         self._lock = threading.Lock()
 
@@ -78,7 +79,7 @@ class PartialMoments:
 
         The first chunk that is not empty fixes the columns. Later frames are matched to them by name.
         """
-        table = as_table([x] if np.isscalar(x) or getattr(x, "ndim", None) == 0 else x, "x")
+        table = as_table([x] if is_scalar(x) else x, "x")
         if len(table.values) == 0:
             return self
         with self._lock:
@@ -134,9 +135,9 @@ class PartialMoments:
 
     @staticmethod
     def _labelled(results: Any, columns: _Columns) -> Value:
-        has_labels = columns.is_pandas and columns.names is not None
-        source = require("pandas", "pandas").DataFrame(columns=list(columns.names or ())) if has_labels else None
-        return Table(results, columns.names, columns.is_vector, source).per_column(results)
+        if columns.is_pandas and columns.names is not None:
+            return label_columns(results, require("pandas", "pandas").Index(list(columns.names)))
+        return Table(results, None, columns.is_vector, None).per_column(results)
 
     def __repr__(self) -> str:
         return f"PartialMoments(target={brief(self.target)}, degrees={brief(self.degrees)}, count={brief(self.count)})"

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from nns_rs._base.encoding import as_rows
 from nns_rs._base.plots import prepare_axes
-from nns_rs._base.results import brief, lazy
+from nns_rs._base.results import brief, frame_of, lazy
 from nns_rs._base.types import Data, FloatArray, IntArray
 from nns_rs._core import regression as core
 from nns_rs._regression.drawing import draw_points, draw_rows, name_classes
-from nns_rs._regression.supervised import Supervised, frame_of
+from nns_rs._regression.supervised import Supervised
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,21 +1,20 @@
 """Cuts paired data into cells at their centres."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import as_pair
-from nns_rs._base.plots import prepare_axes
+from nns_rs._base.plots import called, prepare_axes
 from nns_rs._base.results import Result, lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray
 from nns_rs._core import regression as core
 from nns_rs._regression.drawing import draw_points, draw_rows
+from nns_rs._regression.options import Center
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
-
-Center: TypeAlias = Literal["gravity", "mean", "median", "mode"]
 
 
 class Partition(Result):
@@ -47,7 +46,7 @@ class Partition(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the rows, coloured by their groups, and the groups' points."""
-        x, y = ("xy"[axis] if name is None else name for axis, name in enumerate(self._names))
+        x, y = map(called, self._names, "xy")
         ax = prepare_axes(ax, x=x, y=y, title=f"Partition of order {self.order}")
         draw_rows(ax, self._handle.field("x"), self._handle.field("y"), groups=self.group)
         draw_points(ax, self.points[:, 0], self.points[:, 1], label="centres of the groups")

@@ -4,11 +4,11 @@ from typing import Literal
 
 from nns_rs._base.containers import index_of
 from nns_rs._base.encoding import as_predictors, categorical_option
-from nns_rs._base.inputs import as_vector, check_aligned
+from nns_rs._base.labels import check_aligned
 from nns_rs._base.types import Data
 from nns_rs._core import regression as core
 from nns_rs._regression.model import Regression
-from nns_rs._regression.partition import Center
+from nns_rs._regression.options import Center, Encoding, Metric, Reduce, as_reduce, check_reduce_labels
 from nns_rs._regression.response import Task, as_response
 from nns_rs._regression.supervised import model_fields
 
@@ -22,11 +22,11 @@ def regression(
     center: Center = "gravity",
     smooth: bool = False,
     neighbors: int | Literal["all"] | None = None,
-    metric: Literal["nns", "manhattan", "euclidean", "hamming"] = "nns",
-    reduce: Literal["correlation", "dependence", "causation", "all", "equal"] | Data | None = None,
+    metric: Metric = "nns",
+    reduce: Reduce | Data | None = None,
     threshold: float = 0.0,
     lag: int = 0,
-    encoding: Literal["onehot", "ordinal"] = "onehot",
+    encoding: Encoding = "onehot",
 ) -> Regression:
     """Fits y without assuming a form: it cuts the data into cells, and predicts from one point a cell.
 
@@ -69,16 +69,13 @@ def regression(
         smooth=smooth,
         neighbors=neighbors,
         metric=metric,
-        reduce=reduce if reduce is None or isinstance(reduce, str) else as_vector(reduce, "reduce"),
+        reduce=as_reduce(reduce),
         threshold=threshold,
         lag=lag,
         encoding=encoding,
         categorical=categorical_option(schema),
     )
     model = Regression(**model_fields(core.regression(table, response.values, options), x, y, schema, response))
-    # Weights are matched by position, which their own labels must not contradict.
-    if (labels := index_of(reduce)) is not None and labels.tolist() not in (list(model.names), [*range(len(labels))]):
-        raise ValueError(
-            f"reduce must be labelled by the encoded columns in their order, {model.names}, or be an array"
-        )
+    if (labels := index_of(reduce)) is not None:
+        check_reduce_labels(labels.tolist(), model.names)
     return model

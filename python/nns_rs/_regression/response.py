@@ -5,13 +5,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nns_rs._base.encoding import as_codes, as_column, levels_of
+from nns_rs._base.categories import LARGEST_EXACT_INTEGER, encode, is_categorical
+from nns_rs._base.encoding import as_column
 from nns_rs._base.inputs import as_vector
 from nns_rs._base.types import FloatArray
 
 Task: TypeAlias = Literal["auto", "regression", "classification"]
-
-_LARGEST_EXACT = 2**53
 
 
 class Response(NamedTuple):
@@ -30,17 +29,14 @@ class Response(NamedTuple):
 def as_response(y: Any, task: Task) -> Response:
     """Numbers stand for themselves, and other labels are 1, 2, … in the order of their levels."""
     column = as_column(y, "y")
-    levels = levels_of(column, "y")
-    if levels is None:
+    if not is_categorical(column):
         values, original = as_vector(column, "y"), np.asarray(column)
         dtype = np.array(original.tolist()).dtype if original.dtype == object else original.dtype
-        # Identifiers this long would run together as floats.
-        if task != "classification" or dtype.kind not in "iu" or not (np.abs(values) >= _LARGEST_EXACT).any():
+        if task != "classification" or dtype.kind not in "iu" or not (np.abs(values) >= LARGEST_EXACT_INTEGER).any():
             return Response(values, "classification" if dtype.kind == "b" and task == "auto" else task, None, dtype)
-        levels = levels_of(column, "y", force=True) or ()
     if task == "regression":
         raise ValueError("y holds labels, which task='regression' cannot fit: convert it to numbers, or classify")
-    codes = as_codes(column, levels, "y")
+    codes, levels = encode(column, "y")
     numeric = all(isinstance(level, int | float) for level in levels)
     labels = np.array(levels) if numeric else np.fromiter(levels, object, len(levels))
     stand_for_themselves = numeric and (np.diff(labels.astype(float)) > 0).all() and not np.isnan(codes).any()

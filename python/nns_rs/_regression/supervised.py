@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.encoding import Schema, as_rows, own_names
 from nns_rs._base.interval import Interval
-from nns_rs._base.plots import prepare_axes
-from nns_rs._base.results import Result, lazy, make_frame
+from nns_rs._base.plots import called, prepare_axes
+from nns_rs._base.results import Result, frame_of, lazy
 from nns_rs._base.types import Data, FloatArray, Record
-from nns_rs._core.ensembles import StackHandle
-from nns_rs._core.regression import RegressionHandle
 from nns_rs._regression.drawing import draw_confusion, draw_rows, name_classes
 from nns_rs._regression.response import Response
 
@@ -21,11 +19,14 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from nns_rs._core.ensembles import StackHandle
+    from nns_rs._core.regression import RegressionHandle
+
 
 class Supervised(Result):
     """A model of a quantity or of class labels."""
 
-    _handle: RegressionHandle | StackHandle
+    _handle: "RegressionHandle | StackHandle"
     _schema: Schema
     _y_name: Hashable | None
     _index: Any
@@ -64,7 +65,7 @@ class Supervised(Result):
 
     @property
     def _response(self) -> Hashable:
-        return "y" if self._y_name is None else self._y_name
+        return called(self._y_name, "y")
 
     def _positions(self, numbers: FloatArray) -> NDArray[Any]:
         """Rust's class numbers as positions in `classes`; quantities as they are."""
@@ -97,19 +98,13 @@ class Supervised(Result):
 
 
 def model_fields(
-    handle: RegressionHandle | StackHandle, x: Data, y: Data, schema: Schema, response: Response
+    handle: "RegressionHandle | StackHandle", x: Data, y: Data, schema: Schema, response: Response
 ) -> Record:
     """The fields of the `Supervised` model that Rust has fitted to x and y."""
-    index = index_of(x)
     return dict(
         _handle=handle,
         _schema=schema,
         _y_name=name_of(y),
-        _index=index_of(y) if index is None else index,
+        _index=index_of(x, y),
         classes=response.classes(handle.field("classes")),
     )
-
-
-def frame_of(names: list[Hashable], columns: list[NDArray[Any]], index: Any = None) -> "pd.DataFrame":
-    """A table whose names may repeat, as when a predictor is itself called `y`."""
-    return make_frame(dict(enumerate(columns)), index=index).set_axis(names, axis="columns")

@@ -7,7 +7,7 @@ import numpy as np
 
 from nns_rs._base.containers import index_of, name_of
 from nns_rs._base.inputs import as_seed, as_vector
-from nns_rs._base.plots import prepare_axes, time_axis
+from nns_rs._base.plots import called, prepare_axes, time_axis, time_label
 from nns_rs._base.results import Result, lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, Options, Seed
 from nns_rs._core import series as core
@@ -90,7 +90,7 @@ class Autoregression(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the series and its one-step predictions."""
         index, series = self._rows()
-        ax = prepare_axes(ax, x=getattr(index, "name", None) or "time", y=self._name or "value")
+        ax = prepare_axes(ax, x=time_label(index), y=called(self._name, "value"))
         times = time_axis(ax, index)
         ax.plot(times, series, color="0.6", linewidth=1, label="observed")
         ax.plot(times[self.order :], self.fitted, linewidth=1, label=f"one step ahead, order {self.order}")

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from nns_rs._base.containers import name_of
-from nns_rs._base.inputs import as_array, as_pair, as_table, column_names
-from nns_rs._base.plots import column_labels, prepare_axes
+from nns_rs._base.containers import column_names, name_of
+from nns_rs._base.inputs import as_array, as_pair, as_table
+from nns_rs._base.plots import called, column_labels, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray, Names, Options
 from nns_rs._core import series as core
@@ -36,7 +36,7 @@ class Correlogram(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each lag, and a column for each series."""
-        columns = [self.kind] if self.values.ndim == 1 else self.names and list(self.names)
+        columns = [self.kind] if self.values.ndim == 1 else self.names
         return make_frame(self.values, index=self.lags, columns=columns).rename_axis("lag")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -84,7 +84,7 @@ def acf(
     options: Options = {"max_lag": max_lag, "kind": kind, "demean": demean, "adjusted": adjusted, "level": level}
     values = as_array(x, "x")
     if values.ndim == 1:
-        return Correlogram(**core.acf(values, options), kind=kind, _title=str(name_of(x) or ""))
+        return Correlogram(**core.acf(values, options), kind=kind, _title=str(called(name_of(x), "")))
     table = as_table(values, "x")._replace(names=column_names(x))
     return Correlogram(**core.acf_columns(table, options), kind=kind, names=table.names)
 
@@ -119,5 +119,5 @@ def ccf(
         3
     """
     options: Options = {"max_lag": max_lag, "kind": kind, "demean": demean, "adjusted": adjusted, "level": level}
-    title = f"{name_of(x) or 'x'} at t + lag, with {name_of(y) or 'y'} at t"
+    title = f"{called(name_of(x), 'x')} at t + lag, with {called(name_of(y), 'y')} at t"
     return Correlogram(**core.ccf(*as_pair(x, y), options), kind=kind, _title=title)

@@ -5,14 +5,15 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from nns_rs._base.encoding import as_codes, as_columns, levels_of
-from nns_rs._base.inputs import Table, as_table, check_aligned, column_names, describe_column
+from nns_rs._base.categories import LARGEST_EXACT_INTEGER, as_categories, is_categorical
+from nns_rs._base.containers import column_names
+from nns_rs._base.encoding import as_columns
+from nns_rs._base.inputs import Table, as_table
+from nns_rs._base.labels import check_aligned, describe_column
 from nns_rs._base.types import Data, FloatArray, Options, Value
 from nns_rs._core import series as core
 
 Reading: TypeAlias = Literal["probabilities", "labels", "continuous"]
-
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 def entropy(p: Data, *, kind: Reading = "probabilities", base: float | None = None, neighbors: int = 3) -> Value:
@@ -94,10 +95,11 @@ def _coded(data: dict[str, Data]) -> list[Table]:
         codes += [{} for _ in columns[len(codes) :]]
         for j, (column, known) in enumerate(zip(columns, codes, strict=False)):
             described = describe_column(names[j], name) if names else name
-            if np.asarray(column).dtype.kind in "cmM":
+            if not is_categorical(column) and np.asarray(column).dtype.kind in "cmM":
                 raise TypeError(f"{described} must hold numbers, text or booleans as labels")
-            known.update(dict.fromkeys(levels_of(column, described, force=True) or ()))
-            coded.append(as_codes(column, tuple(known), described))
+            categories = as_categories(column, described)
+            known.update(dict.fromkeys(categories.levels(described)))
+            coded.append(categories.codes(tuple(known), described))
             if infinite := [code for code, level in enumerate(known) if level in (np.inf, -np.inf)]:
                 coded[-1][np.isin(coded[-1], infinite)] = np.inf
         tables.append(Table(np.array(coded).T, names, is_vector, data[name]))
@@ -106,9 +108,9 @@ def _coded(data: dict[str, Data]) -> list[Table]:
 
 def _needs_codes(column: Any) -> bool:
     """Whether a column holds text or categories, or whole numbers so long that float64 would merge them."""
-    if str(getattr(column, "dtype", "")) == "category":
+    if is_categorical(column):
         return True
     values = np.asarray(column)
     if values.dtype.kind in "iu" and values.size:
-        return bool(values.min() < -_LARGEST_EXACT_INTEGER or values.max() > _LARGEST_EXACT_INTEGER)
+        return bool(values.min() < -LARGEST_EXACT_INTEGER or values.max() > LARGEST_EXACT_INTEGER)
     return values.dtype.kind not in "fbiu"

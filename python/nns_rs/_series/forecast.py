@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nns_rs._base.plots import prepare_axes, time_axis
+from nns_rs._base.plots import called, prepare_axes, time_axis, time_label
 from nns_rs._base.results import Result, freeze, make_frame
 from nns_rs._base.time_index import continue_index
 from nns_rs._base.types import FloatArray, IntArray, Record
@@ -73,7 +73,7 @@ class Forecast(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the end of the series, the forecast and its bounds."""
-        ax = prepare_axes(ax, x=getattr(self.index, "name", None) or "time", y=self._name or "value")
+        ax = prepare_axes(ax, x=time_label(self.index), y=called(self._name, "value"))
         future = time_axis(ax, self.index)
         ax.plot(time_axis(ax, self._history_index), self._history, color="0.3", label="observed")
         ax.plot(future, self.mean, color="C0", marker=".", label="forecast")

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-import numpy as np
-
+from nns_rs._base.containers import is_scalar
 from nns_rs._base.inputs import as_table, as_vector
 from nns_rs._base.types import Data, Value
 from nns_rs._core import series as core
@@ -29,5 +28,5 @@ def moving_average(x: Data, window: int | Data, *, sides: Literal[1, 2] = 2, cir
         array([nan, -2.,  4., -5.,  7.])
     """
     table = as_table(x, "x")
-    weights = None if isinstance(window, int) or np.ndim(window) == 0 else as_vector(window, "window")
+    weights = None if window is None or is_scalar(window) else as_vector(window, "window")
     return table.like(core.moving_average(table, weights, dict(window=window, sides=sides, circular=circular)))

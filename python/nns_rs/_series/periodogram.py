@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from nns_rs._base.containers import name_of
 from nns_rs._base.inputs import as_table
-from nns_rs._base.plots import column_labels, prepare_axes
+from nns_rs._base.plots import called, column_labels, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, Names
 from nns_rs._core import series as core
@@ -31,7 +31,7 @@ class Spectrum(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each frequency, and a column for each series."""
-        columns = ["power"] if self.power.ndim == 1 else self.names and list(self.names)
+        columns = ["power"] if self.power.ndim == 1 else self.names
         return make_frame(self.power, index=self.frequencies, columns=columns).rename_axis("frequency")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -73,5 +73,5 @@ def periodogram(
     """
     table = as_table(x, "x")
     record = core.periodogram(table, dict(rate=rate, detrend=detrend, taper=taper, spans=spans))
-    power = record["power"][:, 0] if table.is_vector else record["power"]
-    return Spectrum(frequencies=record["frequencies"], power=power, names=table.names, _title=str(name_of(x) or ""))
+    power, title = table.shaped(record["power"]), str(called(name_of(x), ""))
+    return Spectrum(frequencies=record["frequencies"], power=power, names=table.names, _title=title)

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from nns_rs._base.containers import is_scalar
 from nns_rs._base.inputs import as_vector
 from nns_rs._base.types import Data, FloatArray
 from nns_rs._smoothers.model import BandedSmoother
@@ -24,4 +23,4 @@ class Curve(BandedSmoother):
 
 def places(cuts: Data | int | None, name: str) -> FloatArray | None:
     """The cuts or knots if they are given by place, and None if they are a count or are to be chosen."""
-    return None if cuts is None or np.isscalar(cuts) else as_vector(cuts, name)
+    return None if cuts is None or is_scalar(cuts) else as_vector(cuts, name)

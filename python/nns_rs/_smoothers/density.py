@@ -1,17 +1,19 @@
 """Kernel density estimates."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from nns_rs._base.encoding import Schema, as_rows
-from nns_rs._base.inputs import as_seed, check_aligned
-from nns_rs._base.plots import literal, prepare_axes
+from nns_rs._base.encoding import Schema, as_numeric_predictors, as_rows, variable_names
+from nns_rs._base.inputs import as_seed, optional_vector
+from nns_rs._base.labels import by_column, check_aligned
+from nns_rs._base.plots import literal, prepare_axes, thinned
 from nns_rs._base.results import Result, lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, Options, Seed
 from nns_rs._core import local_smoothers as core
 from nns_rs._smoothers.kernel import Kernel
-from nns_rs._smoothers.model import numeric_table, optional_vector, predictor_names, scatter
+from nns_rs._smoothers.model import scatter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,11 +63,11 @@ class Density(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each column: its `bandwidth`."""
-        return make_frame(dict(bandwidth=self.bandwidth), index=predictor_names(self._schema))
+        return make_frame(dict(bandwidth=self.bandwidth), index=self._names())
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the density over the data: a curve for one column, contours for two, and else each column's own."""
-        columns, names = self._handle.data(), predictor_names(self._schema)
+        columns, names = self._handle.data(), self._names()
         if len(columns) == 2:
             ax = prepare_axes(ax, x=names[0], y=names[1], title="Kernel density")
             margins = zip(columns, 2 * self.bandwidth, strict=True)
@@ -77,7 +79,7 @@ class Density(Result):
         ax = prepare_axes(ax, x=names[0] if len(columns) == 1 else "value", y="density", title="Kernel density")
         if len(columns) == 1:
             ax.plot(*self.grid())
-            ticks = columns[0][:: -(-len(columns[0]) // _MOST_TICKS)]
+            ticks = columns[0][thinned(len(columns[0]), _MOST_TICKS)]
             ax.plot(ticks, np.zeros(len(ticks)), "|", color="0.4", alpha=0.4)
             return ax
         for x, name, bandwidth in zip(columns, names, self.bandwidth, strict=True):
@@ -85,6 +87,9 @@ class Density(Result):
             ax.plot(*margin.grid(), label=literal(name))
         ax.legend()
         return ax
+
+    def _names(self) -> list[Hashable]:
+        return variable_names(self._schema["names"], len(self.bandwidth))
 
 
 def kernel_density(
@@ -113,6 +118,6 @@ def kernel_density(
         array([2.614])
     """
     check_aligned(x=x, weights=weights)
-    table, schema = numeric_table(x)
-    options: Options = dict(bandwidth=bandwidth, kernel=kernel)
+    table, schema = as_numeric_predictors(x)
+    options: Options = dict(bandwidth=by_column(bandwidth, table.names, "bandwidth"), kernel=kernel)
     return Density(_handle=core.kernel_density(table, optional_vector(weights, "weights"), options), _schema=schema)

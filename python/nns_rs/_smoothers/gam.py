@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from nns_rs._base.encoding import as_codes, as_column, as_predictors, categorical_option, position_of
-from nns_rs._base.inputs import as_vector, check_aligned
+from nns_rs._base.categories import as_codes
+from nns_rs._base.containers import is_scalar
+from nns_rs._base.encoding import as_column, as_predictors, categorical_option
+from nns_rs._base.inputs import as_vector, optional_vector
 from nns_rs._base.interval import Interval
+from nns_rs._base.labels import by_column, check_aligned, position_of
 from nns_rs._base.plots import literal, prepare_axes
 from nns_rs._base.results import lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, Options
 from nns_rs._core import smoothers as core
-from nns_rs._smoothers.model import CURVE_POINTS, BandedSmoother, labels_of, optional_vector, shade
+from nns_rs._smoothers.model import CURVE_POINTS, BandedSmoother, labels_of, shade
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +73,7 @@ class GamModel(BandedSmoother):
     def effect(self, column: Hashable, values: Data | float | str, *, level: float = 0.95) -> Interval:
         """The term of a column, by name or position, at these values or levels, on the scale of the link."""
         position = self._position(column)
-        given = as_column([values] if np.isscalar(values) else values, "values")
+        given = as_column(np.reshape(values, 1) if is_scalar(values) else values, "values")
         codes = as_codes(given, self._labels["levels"][position], "values")
         return Interval(**self._handle.effect(codes, dict(column=position, level=level)))
 
@@ -120,7 +123,7 @@ def _offsets(offset: Data | float | None, x: object, rows: int) -> FloatArray | 
     if offset is None:
         return None
     check_aligned(x=x, offset=offset)
-    return as_vector(np.full(rows, offset) if np.isscalar(offset) else offset, "offset")
+    return as_vector(np.full(rows, offset) if is_scalar(offset) else offset, "offset")
 
 
 def _columns(option: Sequence[int | str] | int | str) -> list[Hashable]:
@@ -165,7 +168,8 @@ def gam(
     check_aligned(x=x, y=y, weights=weights, offset=offset)
     table, schema = as_predictors(x, categorical=_columns(categorical))
     slopes = [position_of(column, schema["names"], len(schema["levels"]), "linear") for column in _columns(linear)]
-    options: Options = dict(family=family, basis_size=basis_size, linear=slopes, categorical=categorical_option(schema))
+    sizes = by_column(basis_size, table.names, "basis_size")
+    options: Options = dict(family=family, basis_size=sizes, linear=slopes, categorical=categorical_option(schema))
     offsets = _offsets(offset, x, len(table.values))
     handle = core.gam(table, as_vector(y, "y"), optional_vector(weights, "weights"), offsets, options)
     model = GamModel(_handle=handle, _labels=labels_of(schema, x, y), _has_offset=offset is not None)

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nns_rs._base.inputs import as_vector
+from nns_rs._base.labels import by_column
 from nns_rs._base.results import lazy
 from nns_rs._base.types import Data, FloatArray, Options
 from nns_rs._core import local_smoothers as core
@@ -57,5 +58,6 @@ def gaussian_process(
         array([4.03837])
     """
     table, labels = numeric_predictors(x, y)
-    options: Options = dict(kernel=kernel, length_scale=length_scale, signal=signal, noise=noise)
+    scales = by_column(length_scale, table.names, "length_scale")
+    options: Options = dict(kernel=kernel, length_scale=scales, signal=signal, noise=noise)
     return GpModel(_handle=core.gaussian_process(table, as_vector(y, "y"), options), _labels=labels)

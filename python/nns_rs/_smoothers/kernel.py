@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from nns_rs._base.inputs import as_vector
+from nns_rs._base.labels import by_column
 from nns_rs._base.results import lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray, Options
 from nns_rs._core import local_smoothers as core
@@ -51,7 +52,7 @@ def kernel_regression(
         array([3.91899])
     """
     table, labels = numeric_predictors(x, y)
-    options: Options = dict(bandwidth=bandwidth, degree=degree, kernel=kernel)
+    options: Options = dict(bandwidth=by_column(bandwidth, table.names, "bandwidth"), degree=degree, kernel=kernel)
     return KernelModel(_handle=core.kernel_regression(table, as_vector(y, "y"), options), _labels=labels)
 
 
@@ -119,7 +120,7 @@ def npmr(
     table, labels = numeric_predictors(x, y)
     options: Options = dict(
         model=model,
-        tolerances=tolerances,
+        tolerances=by_column(tolerances, table.names, "tolerances"),
         min_neighborhood=min_neighborhood,
         min_ratio=min_ratio,
         min_improvement=min_improvement,

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from nns_rs._base.inputs import as_vector
+from nns_rs._base.inputs import as_vector, optional_vector
 from nns_rs._base.results import lazy
 from nns_rs._base.types import Data, FloatArray, Options
 from nns_rs._core import local_smoothers as core
-from nns_rs._smoothers.model import BandedSmoother, numeric_predictors, optional_vector
+from nns_rs._smoothers.model import BandedSmoother, numeric_predictors
 
 
 class LoessModel(BandedSmoother):

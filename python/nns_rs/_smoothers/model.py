@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from nns_rs._base.containers import index_of, name_of
-from nns_rs._base.encoding import Schema, as_rows
-from nns_rs._base.inputs import Table, as_table, as_vector, check_aligned, column_names
+from nns_rs._base.encoding import Schema, as_numeric_predictors, as_rows, variable_names
+from nns_rs._base.inputs import Table
 from nns_rs._base.interval import Interval
-from nns_rs._base.plots import prepare_axes
-from nns_rs._base.results import Result, brief, lazy, make_frame
-from nns_rs._base.types import Data, FloatArray, Names
+from nns_rs._base.labels import check_aligned
+from nns_rs._base.plots import called, prepare_axes, thinned
+from nns_rs._base.results import Result, brief, frame_of, lazy
+from nns_rs._base.types import Data, FloatArray
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from nns_rs._core.smoothers import BandedHandle, SmootherHandle
 
 CURVE_POINTS = 400
-_MOST_DRAWN = 20_000
 
 
 class Labels(Schema):
@@ -32,42 +32,14 @@ class Labels(Schema):
 
 def labels_of(schema: Schema, x: object, y: object) -> Labels:
     """The labels of a model of y on x."""
-    index = index_of(x)
-    response = _names(y)
-    return Labels(
-        names=schema["names"],
-        levels=schema["levels"],
-        response=response[0] if response and len(response) == 1 else None,
-        index=index_of(y) if index is None else index,
-    )
+    return Labels(names=schema["names"], levels=schema["levels"], response=name_of(y), index=index_of(x, y))
 
 
 def numeric_predictors(x: Data, y: Data, weights: Data | None = None) -> tuple[Table, Labels]:
     """The predictors, which must be numbers on the same rows as y and the weights, and the model's labels."""
     check_aligned(x=x, y=y, weights=weights)
-    table, schema = numeric_table(x)
+    table, schema = as_numeric_predictors(x)
     return table, labels_of(schema, x, y)
-
-
-def numeric_table(x: Data) -> tuple[Table, Schema]:
-    """Columns that must be numbers, and their schema."""
-    table = as_table(x, "x")._replace(names=_names(x))
-    return table, Schema(names=table.names, levels=(None,) * table.values.shape[1])
-
-
-def predictor_names(schema: Schema) -> list[Hashable]:
-    """What the columns are called in tables and plots."""
-    count = len(schema["levels"])
-    return list(schema["names"] or (["x"] if count == 1 else [f"x{j}" for j in range(count)]))
-
-
-def optional_vector(data: Data | None, name: str) -> FloatArray | None:
-    """An optional argument with one value a row."""
-    return None if data is None else as_vector(data, name)
-
-
-def _names(data: object) -> Names:
-    return column_names(data) if (name := name_of(data)) is None else (name,)
 
 
 class Smoother(Result):
@@ -124,7 +96,7 @@ class Smoother(Result):
             responses = values.reshape(len(predictors[0]), -1).T
             columns += list(responses)
             names += [name] if len(responses) == 1 else [f"{name}_{j}" for j in range(len(responses))]
-        return make_frame(dict(enumerate(columns)), index=self._labels["index"]).set_axis(names, axis="columns")
+        return frame_of(names, columns, self._labels["index"])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the data and the curve with its 95% band, or for several predictors y against the fit."""
@@ -158,13 +130,13 @@ class Smoother(Result):
 
     def _decoded(self, values: FloatArray, column: int) -> Any:
         levels = self._labels["levels"][column]
-        return values if levels is None else [levels[int(code)] for code in values]
+        return values if levels is None else [levels[code] for code in values.astype(int).tolist()]
 
     def _predictor_names(self) -> list[Hashable]:
-        return predictor_names(self._labels)
+        return variable_names(self._labels["names"], len(self._labels["levels"]))
 
     def _response_name(self) -> Hashable:
-        return "y" if self._labels["response"] is None else self._labels["response"]
+        return called(self._labels["response"], "y")
 
 
 class BandedSmoother(Smoother):
@@ -188,9 +160,9 @@ class BandedSmoother(Smoother):
 
 def scatter(ax: "Axes", x: FloatArray, y: FloatArray) -> None:
     """Draws observations, evenly thinned if there are too many to tell apart."""
-    step = -(-len(x) // _MOST_DRAWN)
+    shown = thinned(len(x))
     size = 12 if len(x) < 1000 else 3
-    ax.scatter(x[::step], y[::step], s=size, color="0.55", alpha=0.6, linewidths=0, label="data")
+    ax.scatter(x[shown], y[shown], s=size, color="0.55", alpha=0.6, linewidths=0, label="data")
 
 
 def shade(ax: "Axes", points: FloatArray, band: Interval) -> None:

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from nns_rs._base.inputs import as_vector
+from nns_rs._base.inputs import as_vector, optional_vector
 from nns_rs._base.results import lazy, make_frame
 from nns_rs._base.types import Data, FloatArray, Options
 from nns_rs._core import smoothers as core
 from nns_rs._smoothers.curve import Curve, places
-from nns_rs._smoothers.model import numeric_predictors, optional_vector
+from nns_rs._smoothers.model import numeric_predictors
 
 if TYPE_CHECKING:
     import pandas as pd

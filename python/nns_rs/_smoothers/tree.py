@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nns_rs._base.inputs import as_seed, as_table
-from nns_rs._base.results import lazy, make_frame
+from nns_rs._base.results import frame_of, lazy
 from nns_rs._base.types import Data, FloatArray, Options, Record, Seed
 from nns_rs._core import local_smoothers as core
 from nns_rs._smoothers.model import Smoother, numeric_predictors
@@ -48,9 +48,9 @@ class TreeModel(Smoother):
         """
         nodes, names = dict(self._nodes), [*self._predictor_names(), None]
         means = ["mean"] if self._responses is None else [f"mean_{name}" for name in self._responses]
-        nodes |= zip(means, nodes.pop("mean").T, strict=True)
+        values = nodes.pop("mean").T
         nodes["column"] = np.fromiter((names[column] for column in nodes["column"]), object)
-        return make_frame(nodes).rename_axis("node")
+        return frame_of([*nodes, *means], [*nodes.values(), *values]).rename_axis("node")
 
     def _shaped(self, values: FloatArray) -> FloatArray:
         return values if self._responses is None else values.reshape(-1, len(self._responses))

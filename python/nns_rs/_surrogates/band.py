@@ -10,7 +10,7 @@ from nns_rs._base.plots import label_positions, literal, prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, Names
 from nns_rs._core import surrogates as core
-from nns_rs._surrogates.options import TestOptions, settle, shaped_like
+from nns_rs._surrogates.options import TestOptions, settle
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +45,7 @@ class SurrogateBand(Result):
     def to_frame(self) -> "pd.DataFrame":
         """A row for each position: `observed`, `lower` and `upper`."""
         columns = {"observed": self.observed, "lower": self.lower, "upper": self.upper}
-        return make_frame(columns, index=self.names and list(self.names)).rename_axis("position")
+        return make_frame(columns, index=self.names).rename_axis("position")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the curve over its band."""
@@ -90,7 +90,7 @@ def surrogate_band(
     keys: set[tuple[Hashable, ...]] = set()
 
     def evaluate(series: FloatArray) -> FloatArray:
-        values = curve(shaped_like(table, series))
+        values = curve(table.shaped(series))
         if isinstance(values, Mapping):
             keys.add(tuple(values))
             if len(keys) > 1:
@@ -99,5 +99,5 @@ def surrogate_band(
         return as_vector(values, "curve")
 
     record = core.surrogate_band(table, evaluate, settings)
-    record["data"] = shaped_like(table, record["data"])
+    record["data"] = table.shaped(record["data"])
     return SurrogateBand(**record, names=next(iter(keys), None))

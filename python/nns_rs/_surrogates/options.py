@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
-from nns_rs._base.inputs import Table, as_seed
+from nns_rs._base.inputs import as_seed
 from nns_rs._base.keywords import defaults_of, with_defaults
-from nns_rs._base.types import FloatArray, Options, Seed
+from nns_rs._base.types import Options, Seed
 from nns_rs._surrogates.replicates import Method, surrogates
 
 
@@ -38,8 +38,3 @@ def settle(given: Mapping[str, Any], owner: str, first: int = 0) -> Options:
     defaults = {**defaults_of(surrogates, without=("first",)), "gaussianize": True, "trim": 0.1}
     settings = with_defaults(given, defaults, owner)
     return settings | {"seed": as_seed(given.get("seed")), "first": first, "alternative": None}
-
-
-def shaped_like(table: Table, values: FloatArray) -> FloatArray:
-    """Rows from Rust as a vector, if a vector came in."""
-    return values[:, 0] if table.is_vector else values

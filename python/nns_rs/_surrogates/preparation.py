@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from nns_rs._base.containers import index_of, name_of
+from nns_rs._base.containers import index_of, names_of
 from nns_rs._base.inputs import as_table, as_vector
 from nns_rs._base.plots import row_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Data, FloatArray, IntArray, Names
 from nns_rs._core import surrogates as core
-from nns_rs._surrogates.options import shaped_like
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,11 +65,6 @@ class Despiked(Result):
         return ax
 
 
-def _series_names(x: Data) -> Names:
-    name = name_of(x)
-    return None if name is None else (name,)
-
-
 def match_endpoints(x: Data, *, trim: float = 0.1) -> Segment:
     """The segment whose end joins its start best, as the Fourier transform assumes. `surrogate_test` does this itself.
 
@@ -88,9 +82,9 @@ def match_endpoints(x: Data, *, trim: float = 0.1) -> Segment:
     """
     table, index = as_table(x, "x"), index_of(x)
     record = core.match_endpoints(table, dict(trim=trim))
-    record["values"] = shaped_like(table, record["values"])
+    record["values"] = table.shaped(record["values"])
     rows = None if index is None else index[record["start"] : record["stop"]]
-    return Segment(**record, _index=rows, _names=table.names or _series_names(x))
+    return Segment(**record, _index=rows, _names=names_of(x))
 
 
 def despike(x: Data, *, window: int = 5, threshold: float = 6.0) -> Despiked:
@@ -112,4 +106,4 @@ def despike(x: Data, *, window: int = 5, threshold: float = 6.0) -> Despiked:
     """
     values = as_vector(x, "x")
     record = core.despike(values, dict(window=window, threshold=threshold))
-    return Despiked(**record, _replaced=values[record["spikes"]], _index=index_of(x), _names=_series_names(x))
+    return Despiked(**record, _replaced=values[record["spikes"]], _index=index_of(x), _names=names_of(x))

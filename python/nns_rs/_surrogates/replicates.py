@@ -61,4 +61,4 @@ def surrogates(
     options = dict(method=method, count=count, seed=as_seed(seed), first=first, joint=joint, detrend=detrend)
     of_method = dict(keep=keep, max_iterations=max_iterations, order=order, length=length)
     replicates = core.replicates(table, dict(**options, **of_method, dimension=dimension, delay=delay, radius=radius))
-    return replicates[..., 0] if table.is_vector else replicates
+    return table.shaped(replicates)

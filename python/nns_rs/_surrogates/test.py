@@ -11,7 +11,7 @@ from nns_rs._base.plots import prepare_axes
 from nns_rs._base.results import Result, make_frame
 from nns_rs._base.types import Alternative, Data, FloatArray, Options, Seed
 from nns_rs._core import surrogates as core
-from nns_rs._surrogates.options import MethodOptions, settle, shaped_like
+from nns_rs._surrogates.options import MethodOptions, settle
 from nns_rs._surrogates.replicates import Method
 from nns_rs._surrogates.statistics import Statistic, keywords_of
 
@@ -113,10 +113,10 @@ def score_replicates(
         raise TypeError(f"options must be a mapping of the statistic's keywords, not {options!r}")
     keywords = options or {}
     if callable(statistic):
-        record = core.function_test(table, lambda series: statistic(shaped_like(table, series), **keywords), settings)
+        record = core.function_test(table, lambda series: statistic(table.shaped(series), **keywords), settings)
     else:
         record = core.named_test(table, statistic, keywords_of(statistic, keywords), settings)
-    record["data"] = shaped_like(table, record["data"])
+    record["data"] = table.shaped(record["data"])
     return SurrogateTest(**record)
 
 

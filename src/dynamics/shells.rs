@@ -5,7 +5,7 @@
 
 use super::correlation::Norm;
 use super::series::{Series, search};
-use crate::numeric::simd::{greater, lesser, reduce, vectorized};
+use crate::numeric::simd::{greater, inlined, lesser, reduce, vectorized};
 use crate::numeric::sum::min_max;
 use crate::runtime::{Result, check, ensure, memory, parallel, pass, progress};
 
@@ -13,8 +13,6 @@ use crate::runtime::{Result, check, ensure, memory, parallel, pass, progress};
 const TILE: usize = 32;
 /// The rows of a tile whose distances are counted together.
 const ROWS: usize = 16;
-/// The independent sums in one pass over distances.
-const LANES: usize = 16;
 /// Where distances straddle more radii than this, looking each one up is cheaper than a pass a radius.
 const MOST_PASSES: usize = 64;
 /// The most parts that the work is cut into. Each has its own totals.
@@ -62,12 +60,20 @@ impl Tiled {
         &self.lanes[tile * self.width..][..self.width]
     }
 
-    /// Writes the distances, squared if Euclidean, from some rows of one tile to the states of another.
+    /// Writes the distances, squared if Euclidean, from some rows of one tile to the states of another. Each is added to
+    /// the 0 or NaN of `start(row)`.
     #[inline(always)]
-    fn distances(&self, norm: Norm, [from, to]: [usize; 2], first_row: usize, out: &mut Distances) {
+    fn distances(
+        &self,
+        norm: Norm,
+        [from, to]: [usize; 2],
+        first_row: usize,
+        start: impl Fn(usize) -> Lane,
+        out: &mut Distances,
+    ) {
         let axes = self.tile(from).iter().zip(self.tile(to));
         for (row, out) in (first_row..).zip(out) {
-            let mut totals = [0.0; TILE];
+            let mut totals = start(row);
             for (own, others) in axes.clone() {
                 let own = own[row % TILE];
                 for place in 0..TILE {
@@ -162,17 +168,25 @@ impl Shells {
                 continue;
             }
             for first_row in (0..TILE).step_by(ROWS) {
+                let start = inlined(
+                    #[inline(always)]
+                    |row: usize| self.window_mask([from, to], row),
+                );
                 match self.norm {
-                    Norm::Chebyshev => self.states.distances(Norm::Chebyshev, [from, to], first_row, &mut distances),
-                    Norm::Euclidean => self.states.distances(Norm::Euclidean, [from, to], first_row, &mut distances),
+                    Norm::Chebyshev => {
+                        self.states.distances(Norm::Chebyshev, [from, to], first_row, start, &mut distances)
+                    }
+                    Norm::Euclidean => {
+                        self.states.distances(Norm::Euclidean, [from, to], first_row, start, &mut distances)
+                    }
                 }
-                let (least, greatest) = self.drop_window([from, to], first_row, &mut distances);
+                let (least, greatest) = min_max(distances.as_flattened());
                 let first = limits.partition_point(|&limit| limit < least);
                 if first == limits.len() {
                     continue;
                 }
                 if let Some(tiled) = &self.images {
-                    tiled.distances(Norm::Euclidean, [from, to], first_row, &mut images);
+                    tiled.distances(Norm::Euclidean, [from, to], first_row, |_| [0.0; TILE], &mut images);
                     images.as_flattened_mut().iter_mut().for_each(|square| *square = square.sqrt());
                 }
                 let images = self.images.is_some().then_some(images.as_flattened());
@@ -181,35 +195,18 @@ impl Shells {
         }
     }
 
-    /// Makes NaN of the distances that belong to no pair, and returns the least and the greatest of the others.
+    /// For a row of one tile, 0 at the states of another that make a pair with it, and NaN at the rest.
     #[inline(always)]
-    fn drop_window(&self, [from, to]: [usize; 2], first_row: usize, distances: &mut Distances) -> (f64, f64) {
+    fn window_mask(&self, [from, to]: [usize; 2], row: usize) -> Lane {
         // Within one tile, a pair counts for its earlier state alone.
         let sign_mask = if from == to { u64::MAX } else { u64::MAX >> 1 };
-        let (mut least, mut greatest) = ([f64::INFINITY; LANES], [0.0; LANES]);
-        for (own, row) in self.times[from][first_row..].iter().zip(distances) {
-            for (row, times) in row.as_chunks_mut::<LANES>().0.iter_mut().zip(self.times[to].as_chunks::<LANES>().0) {
-                for lane in 0..LANES {
-                    let is_pair = f64::from_bits((times[lane] - own).to_bits() & sign_mask) > self.theiler;
-                    row[lane] = f64::from_bits(row[lane].to_bits() | u64::from(is_pair).wrapping_sub(1));
-                    least[lane] = lesser(row[lane], least[lane]);
-                    greatest[lane] = greater(row[lane], greatest[lane]);
-                }
-            }
+        let (own, mut mask) = (self.times[from][row % TILE], self.times[to]);
+        for time in &mut mask {
+            let is_pair = f64::from_bits((*time - own).to_bits() & sign_mask) > self.theiler;
+            *time = f64::from_bits(u64::from(is_pair).wrapping_sub(1));
         }
-        let (least, greatest) = std::hint::black_box((least, greatest));
-        (fold_lanes(least, lesser), fold_lanes(greatest, greater))
+        mask
     }
-}
-
-#[inline(always)]
-fn fold_lanes(mut lanes: [f64; LANES], combine: impl Fn(f64, f64) -> f64) -> f64 {
-    for width in [8, 4, 2, 1] {
-        for lane in 0..width {
-            lanes[lane] = combine(lanes[lane], lanes[lane + width]);
-        }
-    }
-    lanes[0]
 }
 
 impl Totals {

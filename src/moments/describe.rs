@@ -116,13 +116,15 @@ struct Powers {
 impl Accumulator for Powers {
     fn add(&mut self, block: &[f64]) -> bool {
         let (pivot, factor) = (self.pivot, self.factor);
-        let step = |[s1, s2, s3, s4]: [f64; 4], d: f64| {
-            let square = d * d;
-            [s1 + d, s2 + square, square.mul_add(d, s3), square.mul_add(square, s4)]
+        let step = |power: usize, sum: f64, &d: &f64| match power {
+            0 => sum + d,
+            1 => sum + d * d,
+            2 => (d * d).mul_add(d, sum),
+            _ => (d * d).mul_add(d * d, sum),
         };
         let sums = match factor {
-            1.0 => fold([block], [0.0; 4], |sums, [value]| step(sums, value - pivot), |_, a, b| a + b),
-            _ => fold([block], [0.0; 4], |sums, [value]| step(sums, (value - pivot) * factor), |_, a, b| a + b),
+            1.0 => fold([block], [0.0; 4], |[value]| value - pivot, step, |_, a, b| a + b),
+            _ => fold([block], [0.0; 4], |[value]| (value - pivot) * factor, step, |_, a, b| a + b),
         };
         let finite = sums[0].is_finite();
         if finite {

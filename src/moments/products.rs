@@ -132,7 +132,9 @@ impl Parts<'_> {
             #[inline(always)]
             || {
                 for row in gaps.iter_mut() {
-                    *row = std::array::from_fn(|lane| gap(row[lane], targets[lane], factors[lane]));
+                    for lane in 0..PANEL {
+                        row[lane] = gap(row[lane], targets[lane], factors[lane]);
+                    }
                 }
             },
         );

@@ -115,13 +115,7 @@ fn plain_sums(degree: Degree, target: f64, block: &[f64]) -> [f64; 2] {
     match degree.value() {
         0.0 => reduce([block], [0.0; 2], |[value]| split(value, value * 0.0 + 1.0), add),
         1.0 => reduce([block], [0.0; 2], |[value]| parts(value), add).map(f64::abs),
-        2.0 => {
-            let step = |[lower, upper]: [f64; 2], [value]: [f64; 1]| {
-                let [below, above] = parts(value);
-                [below.mul_add(below, lower), above.mul_add(above, upper)]
-            };
-            fold([block], [0.0; 2], step, add)
-        }
+        2.0 => fold([block], [0.0; 2], |[value]| parts(value), |k, sum, parts| parts[k].mul_add(parts[k], sum), add),
         _ => with_power!(degree, |power| reduce(
             [block],
             [0.0; 2],

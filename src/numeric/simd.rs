@@ -41,25 +41,23 @@ pub(crate) fn reduce<const N: usize, const K: usize>(
     terms: impl Fn([f64; N]) -> [f64; K],
     combine: impl Fn(usize, f64, f64) -> f64,
 ) -> [f64; K] {
-    let step = inlined(
+    fold(
+        columns,
+        start,
+        terms,
         #[inline(always)]
-        |mut totals: [f64; K], row| {
-            let terms = terms(row);
-            for k in 0..K {
-                totals[k] = combine(k, totals[k], terms[k]);
-            }
-            totals
-        },
-    );
-    fold(columns, start, step, &combine)
+        |k, total, terms: &[f64; K]| combine(k, total, terms[k]),
+        &combine,
+    )
 }
 
-/// The same, where `step` takes a row into the totals itself, and so can fuse a product with its addition.
+/// The same, where `step(k, total, terms)` takes a row into total k itself, and so can fuse a product with its addition.
 #[inline(always)]
-pub(crate) fn fold<const N: usize, const K: usize>(
+pub(crate) fn fold<const N: usize, const K: usize, T>(
     columns: [&[f64]; N],
     start: [f64; K],
-    step: impl Fn([f64; K], [f64; N]) -> [f64; K],
+    terms: impl Fn([f64; N]) -> T,
+    step: impl Fn(usize, f64, &T) -> f64,
     combine: impl Fn(usize, f64, f64) -> f64,
 ) -> [f64; K] {
     vectorized(
@@ -67,9 +65,9 @@ pub(crate) fn fold<const N: usize, const K: usize>(
         || {
             // Many terms would not fit in the registers at full width, and need no more to hide latency.
             match K {
-                1 => fold_lanes::<N, K, LANES>(columns, start, &step, &combine),
-                2 => fold_lanes::<N, K, 16>(columns, start, &step, &combine),
-                _ => fold_lanes::<N, K, 8>(columns, start, &step, &combine),
+                1 => fold_lanes::<N, K, LANES, T>(columns, start, &terms, &step, &combine),
+                2 => fold_lanes::<N, K, 16, T>(columns, start, &terms, &step, &combine),
+                _ => fold_lanes::<N, K, 8, T>(columns, start, &terms, &step, &combine),
             }
         },
     )
@@ -77,10 +75,11 @@ pub(crate) fn fold<const N: usize, const K: usize>(
 
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
-fn fold_lanes<const N: usize, const K: usize, const L: usize>(
+fn fold_lanes<const N: usize, const K: usize, const L: usize, T>(
     columns: [&[f64]; N],
     start: [f64; K],
-    step: &impl Fn([f64; K], [f64; N]) -> [f64; K],
+    terms: &impl Fn([f64; N]) -> T,
+    step: &impl Fn(usize, f64, &T) -> f64,
     combine: &impl Fn(usize, f64, f64) -> f64,
 ) -> [f64; K] {
     let length = columns[0].len();
@@ -100,13 +99,9 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize>(
                 for j in 0..N {
                     row[j] = chunks[j][chunk][lane];
                 }
-                let mut totals = [0.0; K];
+                let terms = terms(row);
                 for k in 0..K {
-                    totals[k] = lanes[k][lane];
-                }
-                let totals = step(totals, row);
-                for k in 0..K {
-                    lanes[k][lane] = totals[k];
+                    lanes[k][lane] = step(k, lanes[k][lane], &terms);
                 }
             }
         }
@@ -128,7 +123,10 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize>(
         for j in 0..N {
             row[j] = columns[j][at];
         }
-        totals = step(totals, row);
+        let terms = terms(row);
+        for k in 0..K {
+            totals[k] = step(k, totals[k], &terms);
+        }
     }
     totals
 }

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use crate::numeric::sort::{Sorted, argsort, scatter};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, parallel};
 
 /// Searches that run side by side, so that none waits for its own loads.
 const LANES: usize = 8;

@@ -5,9 +5,9 @@
 //! alone: its bits do not depend on the other points visited.
 
 use super::sites::reciprocal;
-use super::window::{FEW_SITES, Moments, PowerSums, Window, WindowSums, scaled, total, weigh};
+use super::window::{FEW_SITES, Moments, PowerSums, Weighing, Window, WindowSums, scaled, total, vector};
 use crate::numeric::scale::{exponent, power_of_two};
-use crate::numeric::simd::vectorized;
+use crate::numeric::simd::{inlined, vectorized};
 
 /// Windows are taken so many at a time.
 pub(crate) const WINDOWS: usize = 16;
@@ -37,10 +37,17 @@ struct Anchor<const N: usize, const C: usize> {
 }
 
 impl<const N: usize, const C: usize> Anchor<N, C> {
-    fn new() -> Self {
+    #[cold]
+    fn make(place: &mut Option<Self>) -> &mut Self {
         let zeros = [[0.0; C]; N];
         let stretches = Box::new(std::array::from_fn(|_| Stretch { sums: [zeros; STRIDE + 1], place: None }));
-        Self { position: f64::NAN, scale: 0.0, site: 0, milestones: [vec![zeros], vec![zeros]], stretches }
+        place.insert(Self {
+            position: f64::NAN,
+            scale: 0.0,
+            site: 0,
+            milestones: [vec![zeros], vec![zeros]],
+            stretches,
+        })
     }
 
     #[inline(never)]
@@ -71,10 +78,11 @@ impl<const N: usize, const C: usize> Anchor<N, C> {
         vectorized(
             #[inline(always)]
             || {
+                let mut terms = Terms { firsts: [[0.0; 4]; STRIDE], steps: [0.0; STRIDE] };
                 for current in (milestones.len() - 1).min(stride)..=stride {
                     let count = STRIDE.min(available - current * STRIDE);
                     let first = if on_right { anchor + current * STRIDE } else { anchor - current * STRIDE - count };
-                    let terms = Terms::new(source, first..first + count, position, scale, sign);
+                    terms.refill(source, first, position, scale, sign);
                     // A stride is summed apart from the milestone, whose size would round each term away.
                     let (start, mut sums) = (&milestones[current], [[0.0; C]; N]);
                     let site = |step: usize| if on_right { step } else { count - 1 - step };
@@ -106,24 +114,26 @@ struct Terms {
 
 impl Terms {
     #[inline(always)]
-    fn new<const N: usize, const C: usize>(
+    fn refill<const N: usize, const C: usize>(
+        &mut self,
         source: &WindowSums<N, C>,
-        sites: std::ops::Range<usize>,
+        start: usize,
         position: f64,
         scale: f64,
         sign: f64,
-    ) -> Self {
-        let mut terms = Self { firsts: [[0.0; 4]; STRIDE], steps: [0.0; STRIDE] };
-        let (x, first, last) =
-            (&source.x[sites.clone()], &source.channels[0][sites.clone()], &source.channels[C - 1][sites]);
-        for i in 0..x.len().min(STRIDE) {
+    ) {
+        let stride = |values: &[f64]| match values[start..].first_chunk::<STRIDE>() {
+            Some(stride) => *stride,
+            None => std::array::from_fn(|i| values.get(start + i).copied().unwrap_or_default()),
+        };
+        let (x, first, last) = (stride(source.x), stride(source.channels[0]), stride(source.channels[C - 1]));
+        for i in 0..STRIDE {
             let (t, a, b) = ((x[i] - position) * scale, sign * first[i], sign * last[i]);
-            terms.firsts[i] = if C == 2 { [a, b, a * t, b * t] } else { [a, a * t, a * (t * t), a * t * (t * t)] };
-            terms.steps[i] = if C == 2 { t * t } else { (t * t) * (t * t) };
+            self.firsts[i] = if C == 2 { [a, b, a * t, b * t] } else { [a, a * t, a * (t * t), a * t * (t * t)] };
+            self.steps[i] = if C == 2 { t * t } else { (t * t) * (t * t) };
         }
         // Left in view, the lanes would be taken apart again and added one by one.
-        std::hint::black_box(&mut terms);
-        terms
+        std::hint::black_box(self);
     }
 
     #[inline(always)]
@@ -153,6 +163,9 @@ pub(crate) struct Slider<'a, const N: usize, const C: usize> {
     source: &'a WindowSums<'a, N, C>,
     /// For even and odd binades of the radius, which may waver between two of them.
     anchors: [Option<Anchor<N, C>>; 2],
+    /// The even and the odd part of each window's kernel.
+    kernels: [[[f64; WINDOWS]; N]; 2],
+    weighings: [Weighing; WINDOWS],
     slid: [Slid<C>; WINDOWS],
 }
 
@@ -160,7 +173,7 @@ impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
     pub(crate) fn new(source: &'a WindowSums<'a, N, C>) -> Self {
         const { assert!((C == 1 || C == 2) && (N * C).is_multiple_of(4)) };
         let slid = [Slid { moments: [[0.0; C]; 5], at: 0.0, trusted: f64::INFINITY }; WINDOWS];
-        Self { source, anchors: [None, None], slid }
+        Self { source, anchors: [None, None], kernels: [[[0.0; WINDOWS]; N]; 2], weighings: Default::default(), slid }
     }
 
     /// The sums of up to [`WINDOWS`] windows. They may include sites on their edges, where the kernel is 0.
@@ -177,34 +190,55 @@ impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
                     positions[lane] = ((2.0 * scale * window.center).floor() + 0.5) * (0.5 * unit);
                     (offsets[lane], slopes[lane]) = ((positions[lane] - window.center) * per_radius, unit * per_radius);
                 }
-                let left = source.profile.coefficients::<N, WINDOWS>(&offsets, &slopes, -1.0);
-                let right = source.profile.coefficients::<N, WINDOWS>(&offsets, &slopes, 1.0);
+                source.profile.expand(&offsets, &slopes, &mut self.kernels);
+                let [even, odd] = &self.kernels;
                 for (lane, (window, slid)) in windows.iter().zip(&mut self.slid).enumerate() {
                     let binade = exponent(window.radius);
                     if window.len() <= FEW_SITES || binade.abs() > 1000 {
                         slid.trusted = f64::INFINITY;
                         continue;
                     }
-                    let anchor = self.anchors[binade as usize & 1].get_or_insert_with(Anchor::new);
+                    let anchor = match &mut self.anchors[binade as usize & 1] {
+                        Some(anchor) => anchor,
+                        place => Anchor::make(place),
+                    };
                     if anchor.position != positions[lane] || anchor.scale != power_of_two(-binade) {
                         anchor.move_to(source.x, positions[lane], power_of_two(-binade));
                     }
                     let low = anchor.locate(source, 0, window.left.start);
-                    let middle = anchor.locate(source, 1, window.left.end);
+                    let middle = if source.profile.is_even() { 0 } else { anchor.locate(source, 1, window.left.end) };
                     let high = anchor.locate(source, 2, window.right.end);
                     let [start, center, end] = &*anchor.stretches;
                     let (low, middle, high) = (&start.sums[low], &center.sums[middle], &end.sums[high]);
-                    let before = weigh(low, |k| left[k][lane]);
-                    let turn = weigh(middle, |k| left[k][lane] - right[k][lane]);
-                    let mut moments = weigh(high, |k| right[k][lane]);
-                    for k in 0..5 * C {
-                        moments.as_flattened_mut()[k] += turn.as_flattened()[k] - before.as_flattened()[k];
+                    let mut weighing = Weighing::default();
+                    let both_halves = inlined(
+                        #[inline(always)]
+                        |number| {
+                            let (low, mut sums) = (vector(low, number), vector(high, number));
+                            (0..4).for_each(|i| sums[i] -= low[i]);
+                            sums
+                        },
+                    );
+                    weighing.add::<N, C>(both_halves, |k| even[k][lane]);
+                    if !source.profile.is_even() {
+                        let right_less_left = inlined(
+                            #[inline(always)]
+                            |number| {
+                                let (low, middle, mut sums) =
+                                    (vector(low, number), vector(middle, number), vector(high, number));
+                                (0..4).for_each(|i| sums[i] = (sums[i] - middle[i]) - (middle[i] - low[i]));
+                                sums
+                            },
+                        );
+                        weighing.add::<N, C>(right_less_left, |k| odd[k][lane]);
                     }
-                    let trusted = TRUSTED_SHARE * (high[0][0] - low[0][0]);
-                    *slid = Slid { moments, at: -offsets[lane], trusted };
+                    self.weighings[lane] = weighing;
+                    (slid.at, slid.trusted) = (-offsets[lane], TRUSTED_SHARE * (high[0][0] - low[0][0]));
                 }
-                for (slid, slope) in std::hint::black_box(&mut self.slid).iter_mut().zip(slopes) {
-                    slid.moments = scaled(slid.moments, slope);
+                // Left in view, the totals' shifts would keep the sums above out of vector registers.
+                let weighings = std::hint::black_box(&self.weighings);
+                for ((slid, weighing), slope) in self.slid.iter_mut().zip(weighings).zip(slopes) {
+                    slid.moments = scaled(weighing.moments(), slope);
                 }
             },
         );

@@ -53,53 +53,124 @@ impl Profile {
         (0..self.exponent).fold(1.0, |product, _| product * base)
     }
 
-    /// The kernel as a polynomial in t, for `L` windows, on the `side` (−1 or 1) where z = offset + slope·t.
+    /// Whether the kernel is one polynomial on both sides of its centre.
+    pub(super) fn is_even(self) -> bool {
+        !self.cubic
+    }
+
+    /// The kernel as a polynomial in t, on the `side` (−1 or 1) where z = offset + slope·t. As a product of its factors,
+    /// it keeps its digits near the edge.
     #[inline(always)]
-    pub(super) fn coefficients<const N: usize, const L: usize>(
-        self,
-        offsets: &[f64; L],
-        slopes: &[f64; L],
-        side: f64,
-    ) -> [[f64; L]; N] {
-        let mut factor = [[0.0; L]; 4];
-        for lane in 0..L {
-            let (a, b) = (side * offsets[lane], side * slopes[lane]);
-            [factor[0][lane], factor[1][lane], factor[2][lane], factor[3][lane]] = match self.cubic {
-                true => [1.0 - a * a * a, -3.0 * a * a * b, -3.0 * a * b * b, -b * b * b],
-                false => [1.0 - a * a, -2.0 * a * b, -b * b, 0.0],
-            };
-        }
-        let mut product = [[0.0; L]; N];
-        product[0] = [1.0; L];
+    fn coefficients<const N: usize>(self, offset: f64, slope: f64, side: f64) -> [f64; N] {
+        let (a, b) = (side * offset, side * slope);
+        let factor = match self.cubic {
+            true => [1.0 - a * a * a, -3.0 * a * a * b, -3.0 * a * b * b, -b * b * b],
+            false => [1.0 - a * a, -2.0 * a * b, -b * b, 0.0],
+        };
+        let mut product = [0.0; N];
+        product[0] = 1.0;
         for factors in 1..self.exponent + 1 {
             for k in (0..N.min(3 * factors + 1)).rev() {
-                let mut sum = [0.0; L];
-                for (factor, earlier) in factor.iter().zip(product[..=k].iter().rev()) {
-                    for lane in 0..L {
-                        sum[lane] = factor[lane].mul_add(earlier[lane], sum[lane]);
-                    }
-                }
-                product[k] = sum;
+                let earlier = product[..=k].iter().rev();
+                product[k] =
+                    factor.iter().zip(earlier).fold(0.0, |sum, (factor, earlier)| factor.mul_add(*earlier, sum));
             }
         }
         product
     }
-}
 
-/// The moments of t under the polynomial that has these coefficients.
-#[inline(always)]
-pub(super) fn weigh<const N: usize, const C: usize>(
-    sums: &PowerSums<N, C>,
-    coefficient: impl Fn(usize) -> f64,
-) -> Moments<C> {
-    let mut moments = [[0.0; C]; 5];
-    for k in 0..N - 4 {
-        let coefficient = coefficient(k);
-        for (moment, sum) in moments.as_flattened_mut().iter_mut().zip(&sums.as_flattened()[k * C..][..5 * C]) {
-            *moment = coefficient.mul_add(*sum, *moment);
+    /// The kernel's terms in even powers of |z| and in odd ones, as polynomials in t, for `L` windows. Right of the
+    /// centre the kernel is their sum, and left of it their difference.
+    #[inline(always)]
+    pub(super) fn expand<const N: usize, const L: usize>(
+        self,
+        offsets: &[f64; L],
+        slopes: &[f64; L],
+        parts: &mut [[[f64; L]; N]; 2],
+    ) {
+        let power = if self.cubic { 3 } else { 2 };
+        let mut factor = 1.0;
+        let mut is_started = [0; 2];
+        for j in 0..self.exponent + 1 {
+            // The term factor·z^degree gives C(degree, k)·offset^(degree − k) to t^k, before the slopes.
+            let degree = power * j;
+            let (part, started) = (&mut parts[degree % 2], &mut is_started[degree % 2]);
+            let mut term = [factor; L];
+            for k in (0..degree + 1).rev() {
+                let (earlier, choices) = (if k < *started { part[k] } else { [0.0; L] }, BINOMIALS[degree][k]);
+                for lane in 0..L {
+                    part[k][lane] = choices.mul_add(term[lane], earlier[lane]);
+                    term[lane] *= offsets[lane];
+                }
+            }
+            *started = degree + 1;
+            factor = -factor * (self.exponent - j) as f64 / (j + 1) as f64;
+        }
+        let mut scale = *slopes;
+        for k in 1..power * self.exponent + 1 {
+            for lane in 0..L {
+                parts[0][k][lane] *= scale[lane];
+                parts[1][k][lane] *= scale[lane];
+                scale[lane] *= slopes[lane];
+            }
         }
     }
-    moments
+}
+
+/// Pascal's triangle, as far as the degree of the squared tricube.
+static BINOMIALS: [[f64; 19]; 19] = {
+    let (mut rows, mut at) = ([[1.0; 19]; 19], 0);
+    while at < 19 * 19 {
+        let (n, k) = (at / 19, at % 19);
+        if 0 < k && k < n {
+            rows[n][k] = rows[n - 1][k - 1] + rows[n - 1][k];
+        }
+        at += 1;
+    }
+    rows
+};
+
+/// Moments under polynomials, added up. Each power's place within a vector of [`PowerSums`] has totals of its own, so
+/// that no vector is read across two others.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Weighing([[[f64; 4]; 3]; 4]);
+
+impl Weighing {
+    /// Adds the moments under a polynomial, of the power sums whose vectors `sums` gives.
+    #[inline(always)]
+    pub(super) fn add<const N: usize, const C: usize>(
+        &mut self,
+        sums: impl Fn(usize) -> [f64; 4],
+        coefficient: impl Fn(usize) -> f64,
+    ) {
+        let places = 4 / C;
+        for k in 0..N - 4 {
+            let coefficient = coefficient(k);
+            for vector in 0..C + 1 {
+                let (totals, sums) = (&mut self.0[k % places][vector], sums(k / places + vector));
+                for lane in 0..4 {
+                    totals[lane] = coefficient.mul_add(sums[lane], totals[lane]);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn moments<const C: usize>(&self) -> Moments<C> {
+        let mut moments = [[0.0; C]; 5];
+        for (place, totals) in self.0[..4 / C].iter().enumerate() {
+            for (moment, total) in moments.as_flattened_mut().iter_mut().zip(&totals.as_flattened()[place * C..]) {
+                *moment += total;
+            }
+        }
+        moments
+    }
+}
+
+/// The vector of this number in some power sums.
+#[inline(always)]
+pub(super) fn vector<const N: usize, const C: usize>(sums: &PowerSums<N, C>, number: usize) -> [f64; 4] {
+    sums.as_flattened().as_chunks().0[number]
 }
 
 /// Turns moments of t into those of `slope`·t.
@@ -257,8 +328,10 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
         vectorized(
             #[inline(always)]
             || {
-                let kernel = self.profile.coefficients::<N, 1>(&[(middle - window.center) * scale], &[slope], side);
-                shifted(scaled(weigh(sums, |k| kernel[k][0]), slope), (middle - origin) * scale)
+                let kernel = self.profile.coefficients::<N>((middle - window.center) * scale, slope, side);
+                let mut weighing = Weighing::default();
+                weighing.add::<N, C>(|number| vector(sums, number), |k| kernel[k]);
+                shifted(scaled(weighing.moments(), slope), (middle - origin) * scale)
             },
         )
     }

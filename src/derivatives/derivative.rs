@@ -1,6 +1,6 @@
 //! The slope and the curvature of y in one predictor: the exact derivatives of a fitted curve.
 
-use super::{check_representable, distinct_up_to};
+use super::distinct_up_to;
 use crate::numeric::sum::mean;
 use crate::regression::{RegressionOptions, Task, regression};
 use crate::runtime::{NanPolicy, Result, check, ensure, pass};
@@ -60,7 +60,7 @@ pub fn derivative(x: &[f64], y: &[f64], options: &DerivativeOptions) -> Result<D
             regression(x, y, &smooth)?.derivatives(at)?
         }
     };
-    check_representable(&first)?;
-    check_representable(&second)?;
+    check::in_range("x or y", &first)?;
+    check::in_range("x or y", &second)?;
     Ok(Derivative { points: pass::copy(at)?, average: mean(&first), first, second })
 }

@@ -19,14 +19,6 @@ pub use derivative::{Derivative, DerivativeMethod, DerivativeOptions, derivative
 pub use differentiate::{DifferentiateOptions, Differentiation, differentiate};
 pub use partial::{At, Column, PartialDerivative, PartialDerivativeOptions, partial_derivative};
 
-use crate::runtime::{Result, check, ensure};
-
-/// Refuses derivatives that have overflowed.
-fn check_representable(derivatives: &[f64]) -> Result<()> {
-    ensure!(check::all_finite(derivatives), "the derivatives are too large for float64: rescale x or y");
-    Ok(())
-}
-
 /// The number of distinct values, counted no further than `most`.
 fn distinct_up_to(values: &[f64], most: usize) -> usize {
     let mut seen = Vec::with_capacity(most);

@@ -76,10 +76,14 @@ pub fn embedding_delay(x: &[f64], options: &DelayOptions) -> Result<EmbeddingDel
 fn lagged_information(labels: &[u32], bins: usize, max_lag: usize) -> Result<Vec<f64>> {
     let n = labels.len();
     let change = |time: usize| [time as u32, labels[time - 1], labels[time]];
-    let changes: Vec<[u32; 3]> = (1..n).map(change).filter(|[_, from, to]| from != to).collect();
+    let count = labels.iter().zip(&labels[1..]).filter(|(from, to)| from != to).count();
     let row = |time: usize| labels[time] as usize * bins;
     // A table moves on by one lag in two steps a change, which beats counting afresh only for a smooth series.
-    let run = if 2 * changes.len() < n { (8 * n / changes.len().max(bins * bins)).max(1) } else { 1 };
+    let run = if 2 * count < n { (8 * n / count.max(bins * bins)).max(1) } else { 1 };
+    let mut changes = memory::with_capacity(if run > 1 { count } else { 0 })?;
+    if run > 1 {
+        changes.extend((1..n).map(change).filter(|[_, from, to]| from != to));
+    }
     let runs = parallel::map_blocks(max_lag + 1, run, n + run * (changes.len() + bins * bins), |lags| {
         let mut counts = memory::zeros::<u32>(bins * bins)?;
         let table = counts.as_mut_slice();

@@ -1,10 +1,14 @@
 //! Local flow (Kaplan and Glass): do the passes through a box point the same way?
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::boxes::{equal_boxes, settle_bins, state_boxes};
 use super::series::{Lags, Series};
-use crate::runtime::{Result, ensure, memory, progress};
+use crate::runtime::{Result, ensure, memory, parallel, pool, progress};
+
+/// Fewer states are visited on one thread.
+const SHARED_FROM: usize = 1 << 14;
 
 /// Options of [`local_flow`].
 #[derive(Debug, Clone, PartialEq)]
@@ -57,37 +61,15 @@ impl FlowOptions {
         let bins = settle_bins(self.bins, m, states)?;
         let (boxes, bound) = state_boxes(&equal_boxes(series, bins)?, bins, lags, states)?;
 
-        // Each box that is entered gets a row of `totals`; `rows` holds its number plus 1.
-        let mut rows = memory::zeros::<u32>(bound)?;
-        let mut totals = memory::with_capacity::<f64>(memory::elements::<f64>(&[bound.min(states), m])?)?;
-        let (mut passes, mut step) = (Vec::new(), vec![0.0; m]);
-        for state in (0..states).filter(|&state| state == 0 || boxes[state] != boxes[state - 1]) {
-            let value = |axis: usize, ahead: usize| series.values[state + axis * lags.delay + ahead];
-            step.iter_mut().enumerate().for_each(|(axis, part)| *part = value(axis, lags.horizon) - value(axis, 0));
-            let size = step.iter().map(|part| part * part).sum::<f64>().sqrt();
-            if size <= series.margin {
-                continue;
-            }
-            let row = &mut rows[boxes[state] as usize];
-            if *row == 0 {
-                passes.push(0_usize);
-                totals.resize(passes.len() * m, 0.0);
-                *row = passes.len() as u32;
-            }
-            let (row, inverse) = (*row as usize - 1, size.recip());
-            passes[row] += 1;
-            totals[row * m..].iter_mut().zip(&step).for_each(|(total, part)| *total += part * inverse);
-            if state.is_multiple_of(4096) {
-                progress::checkpoint()?;
-            }
-        }
+        // Each thread takes a range of the boxes, so the sums of a box do not depend on the threads.
+        let share = bound.div_ceil(if states < SHARED_FROM { 1 } else { pool::threads() });
+        let crossed = parallel::map_blocks(bound, share, 4 * states, |own| crossings(series, lags, &boxes, own))?;
 
         let half = m as f64 / 2.0;
         let walk = (libm::lgamma(half + 0.5) - libm::lgamma(half)).exp() / half.sqrt();
         let (mut excess, mut weight, mut by_passes) = (0.0, 0.0, BTreeMap::new());
-        for (&count, total) in passes.iter().zip(totals.chunks(m)).filter(|&(&count, _)| count >= 2) {
+        for (count, square) in crossed.into_iter().flatten() {
             let p = count as f64;
-            let square = (total.iter().map(|part| part * part).sum::<f64>() / (p * p)).min(1.0);
             let random = walk * walk / p;
             (excess, weight) = (excess + p * ((square - random) / (1.0 - random)), weight + p);
             let (lengths, boxes) = by_passes.entry(count).or_insert((0.0, 0.0));
@@ -101,4 +83,43 @@ impl FlowOptions {
             passes: by_passes.into_keys().collect(),
         })
     }
+}
+
+/// For each of some boxes that has at least two passes, their number and the squared length of their mean direction.
+fn crossings(series: &Series, lags: Lags, boxes: &[u32], own: Range<usize>) -> Result<Vec<(usize, f64)>> {
+    const BLOCK: usize = 256;
+    let m = lags.dimension;
+    // Each box that is entered gets a row of `totals`: its passes, then their directions. `rows` has its number plus 1.
+    let (mut rows, mut used) = (memory::zeros::<u32>(own.len())?, 0);
+    let mut totals = memory::zeros::<f64>(memory::elements::<f64>(&[own.len().min(boxes.len()), m + 1])?)?;
+    let (mut entries, mut step) = ([(0, 0); BLOCK + 1], vec![0.0; m]);
+    for start in (0..boxes.len()).step_by(BLOCK) {
+        progress::checkpoint()?;
+        // Short loops without branches let the misses of the cache overlap.
+        let mut count = 0;
+        for state in start..boxes.len().min(start + BLOCK) {
+            let place = (boxes[state] as usize).wrapping_sub(own.start);
+            entries[count] = (state, place);
+            count += usize::from((place < own.len()) & (state == 0 || boxes[state] != boxes[state - 1]));
+        }
+        for (_, place) in &mut entries[..count] {
+            let row = &mut rows[*place];
+            used += u32::from(*row == 0);
+            *row = std::hint::select_unpredictable(*row == 0, used, *row);
+            *place = (*row as usize - 1) * (m + 1);
+        }
+        for &(state, place) in &entries[..count] {
+            let value = |axis: usize, ahead: usize| series.values[state + axis * lags.delay + ahead];
+            step.iter_mut().enumerate().for_each(|(axis, part)| *part = value(axis, lags.horizon) - value(axis, 0));
+            let size = step.iter().map(|part| part * part).sum::<f64>().sqrt();
+            if size > series.margin {
+                let inverse = size.recip();
+                totals[place] += 1.0;
+                totals[place + 1..].iter_mut().zip(&step).for_each(|(total, part)| *total += part * inverse);
+            }
+        }
+    }
+    let entered = rows.iter().filter(|&&row| row > 0).map(|&row| &totals[(row as usize - 1) * (m + 1)..][..=m]);
+    let square = |row: &[f64]| (row[1..].iter().map(|part| part * part).sum::<f64>() / (row[0] * row[0])).min(1.0);
+    Ok(entered.filter(|row| row[0] >= 2.0).map(|row| (row[0] as usize, square(row))).collect())
 }

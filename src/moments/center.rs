@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::histogram::{Bin, Binning, Fullest};
 use crate::numeric::scale::power_of_two;
+use crate::numeric::search::advance;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sort::{sort, sorted};
 use crate::numeric::sum::{min_max, plain_mean};
@@ -187,9 +188,18 @@ fn bins_of_sorted(binning: &Binning, sorted: &[f64]) -> Vec<Bin> {
 }
 
 fn most_frequent_integers(sorted: &[f64]) -> Vec<f64> {
-    let runs = || sorted.chunk_by(|&a, &b| a == b || round_half_up(a) == round_half_up(b));
-    let most = runs().map(<[f64]>::len).max();
-    runs().filter(|run| Some(run.len()) == most).map(|run| round_half_up(run[0])).collect()
+    let (mut modes, mut most, mut start) = (Vec::new(), 0, 0);
+    while start < sorted.len() {
+        let integer = round_half_up(sorted[start]);
+        let end = advance(sorted.len(), start + 1, |at| round_half_up(sorted[at]) <= integer);
+        if end - start > most {
+            most = end - start;
+            modes.clear();
+        }
+        modes.extend((end - start == most).then_some(integer));
+        start = end;
+    }
+    modes
 }
 
 /// The modes of a histogram.

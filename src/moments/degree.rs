@@ -1,7 +1,7 @@
 //! The degree of a partial moment, and the lower and upper parts of a value.
 
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, check, ensure};
+use crate::runtime::{Result, check};
 
 /// One side of a target. A value on the target is lower.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,6 @@ impl Degree {
 }
 
 /// Refuses results that have overflowed.
-pub(crate) fn check_representable(results: &[f64]) -> Result<()> {
-    ensure!(check::all_finite(results), "the result is too large for float64: rescale the data, or lower the degree");
-    Ok(())
+pub(super) fn check_representable(results: &[f64]) -> Result<()> {
+    check::in_range("the data, or lower the degree", results)
 }

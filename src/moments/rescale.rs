@@ -101,9 +101,10 @@ pub(crate) fn map_columns<S: Copy + Sync>(
                 mapped.chunks(BLOCK).zip(values[j].chunks(BLOCK)),
                 rows.min(BLOCK),
                 |(mapped, values)| {
+                    let places = mapped.zeroed().iter_mut().zip(values);
                     vectorized(
                         #[inline(always)]
-                        || mapped.collect(values.iter().map(|&value| map(value, setting))),
+                        || places.for_each(|(mapped, &value)| *mapped = map(value, setting)),
                     );
                     Ok(())
                 },

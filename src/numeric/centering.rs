@@ -8,7 +8,7 @@ use super::sum::{reduce_long, sums};
 use crate::runtime::{Result, check, pass};
 
 /// The map from a value to `factor`·(value − mean). The factor is a power of two, and deviations are under 4.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Centering {
     pub(crate) factor: f64,
     /// The scaled mean in two parts, since far from 0 its rounding would show in the deviations.

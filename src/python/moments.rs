@@ -34,6 +34,10 @@ fn targets(rows: &Option<TableArg>) -> Target<'_> {
     rows.as_ref().map_or(Target::Mean, |rows| Target::Rows(rows.table().values))
 }
 
+fn is_number(target: &Bound<PyAny>) -> bool {
+    target.is_instance_of::<PyFloat>() || target.is_instance_of::<PyInt>()
+}
+
 // It never changes: Python swaps in the one that `updated` or `merged` returns.
 handle!(PartialMomentsHandle(PartialMoments) in "nns_rs._core.moments" { counts });
 
@@ -88,11 +92,32 @@ pub(super) mod moments {
         x: &Bound<PyAny>,
     ) -> Reply<'py> {
         let py = statistic.py();
-        let is_number = target.is_instance_of::<PyFloat>() || target.is_instance_of::<PyInt>();
-        let Some(x) = VectorArg::if_ready(x).filter(|_| is_number) else { return Ok(py.None().into_bound(py)) };
+        let Some(x) = VectorArg::if_ready(x).filter(|_| is_number(target)) else { return Ok(py.None().into_bound(py)) };
         let statistic = Statistic::from_option("statistic", statistic)?;
         let (degree, target) = (f64::from_option("degree", degree)?, f64::from_option("target", target)?);
         call_sized(py, "partial moment", x.len() / 4, || family::partial_moment(statistic, degree, target, &x))
+    }
+
+    /// The same for a pair of variables.
+    #[pyfunction]
+    fn plain_pair_moment<'py>(
+        quadrant: &Bound<'py, PyAny>,
+        degree: &Bound<PyAny>,
+        target_x: &Bound<PyAny>,
+        target_y: &Bound<PyAny>,
+        x: &Bound<PyAny>,
+        y: &Bound<PyAny>,
+    ) -> Reply<'py> {
+        let py = quadrant.py();
+        let samples = VectorArg::if_ready(x).zip(VectorArg::if_ready(y));
+        let Some((x, y)) = samples.filter(|_| is_number(target_x) && is_number(target_y)) else {
+            return Ok(py.None().into_bound(py));
+        };
+        let (quadrant, degree) = (Quadrant::from_option("quadrant", quadrant)?, f64::from_option("degree", degree)?);
+        let targets =
+            [f64::from_option("target_x", target_x)?, f64::from_option("target_y", target_y)?].map(Target::from);
+        let moment = || Ok(family::pair_moments(quadrant, degree, targets, [&x, &y], &PairOptions::default())?[0]);
+        call_sized(py, "co-partial moments", x.len() / 2, moment)
     }
 
     #[pyfunction]

@@ -23,6 +23,15 @@ pub(crate) fn lag_products((x, of_x): Centred, (y, of_y): Centred, max_lag: usiz
     let reach = if is_direct { DIRECT_BLOCK.min(n) + lags } else { fast_length((7 * lags).min(n) + lags) };
     let block = reach - lags;
     let fourier = (!is_direct).then(|| FourierDot::new(reach)).transpose()?;
+    if std::ptr::eq(x, y)
+        && of_x == of_y
+        && block >= n
+        && let Some(mut fourier) = fourier
+    {
+        let mut sums = memory::zeros(lags)?;
+        fourier.apply_to_itself(&of_x.deviations(x)?, &mut sums);
+        return Ok(sums);
+    }
     let cost = (block * PART).min(n) * (2 + lags.min(MOST_DIRECT_LAGS) / 32);
     let parts = parallel::map_blocks(n, block * PART, cost, |part| {
         let mut fourier = fourier.clone();

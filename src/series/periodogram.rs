@@ -13,7 +13,7 @@ use crate::numeric::simd::vectorized;
 use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel, pass};
 
 /// A long series is dealt out into up to this many parts, whose transforms fit the cache and share the threads.
-const MOST_PARTS: usize = 8;
+const MOST_PARTS: usize = 16;
 const LEAST_PART: usize = 1 << 13;
 /// The bins whose rotations come from one table and one further rotation.
 const BINS: usize = 128;
@@ -159,11 +159,13 @@ fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) ->
             vectorized(
                 #[inline(always)]
                 || {
+                    let (mut base, turn) = (Complex::ONE, rotation(start));
                     for (part, table) in table.chunks(BINS).enumerate() {
-                        let (base, spectrum) = (rotation(part * start), &spectra[part * bins + start..]);
+                        let spectrum = &spectra[part * bins + start..];
                         for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
                             row[part] = bin * (step * base);
                         }
+                        base *= turn;
                     }
                     fft.forward(turned);
                     for (r, squares) in squares.chunks_mut(BINS).enumerate() {

@@ -29,6 +29,6 @@ impl Recipe for Autoregressive {
     }
 
     fn batch(&self) -> usize {
-        8
+        Process::BATCH
     }
 }

@@ -13,7 +13,7 @@ use super::rearrange::Rearrangement;
 use crate::numeric::random::Streams;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel, pass, pool};
+use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel, pass};
 use crate::series::detrend::remove_polynomial;
 
 /// Writes the replicate of this number, column after column.
@@ -118,9 +118,8 @@ impl Generator {
 
     /// So many replicates from `first` on, made in parallel.
     pub(super) fn draw(&self, first: usize, count: usize) -> Result<Vec<f64>> {
-        let most = if self.columns == 1 { self.recipes[0].batch() } else { 1 };
-        let (batch, length) =
-            (count.div_ceil(pool::threads()).clamp(1, most), memory::elements::<f64>(&[count, self.size()])?);
+        let batch = if self.columns == 1 { self.recipes[0].batch() } else { 1 };
+        let length = memory::elements::<f64>(&[count, self.size()])?;
         let draw = |worker: &mut Worker, index: usize, out: &mut [f64]| worker.draw(first + index * batch, out);
         parallel::fill_with(length, batch * self.size(), batch * self.cost(), || self.worker(), draw)
     }

@@ -111,6 +111,9 @@ def _pair(
     degree_y: float | None,
     nan_policy: NanPolicy,
 ) -> Value:
+    is_plain = degree_y is None and nan_policy == "raise"
+    if is_plain and (result := core.plain_pair_moment(quadrant, degree, target_x, target_y, x, y)) is not None:
+        return result
     first, second = as_pair(x, y)
     sample = Table(first[:, None], None, True, None)
     targets = [as_targets(target_x, sample, "target_x"), as_targets(target_y, sample, "target_y")]

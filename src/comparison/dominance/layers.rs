@@ -13,10 +13,12 @@ use crate::moments::Expectiles;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, parallel, progress};
+use crate::runtime::{Result, parallel, pool, progress};
 
-/// This many samples are tested in parallel against those placed before, and then in turn against each other.
+/// Up to this many samples are tested in parallel against those placed before, and then in turn against each other.
 const BATCH: usize = 128;
+/// Tests of long samples are slow, so their batches hold about this many values, and little is left to do in turn.
+const BATCH_VALUES: usize = 1 << 17;
 
 /// The first `depth` layers, each listed by increasing lower partial moment about the largest value left.
 pub(super) fn layers(samples: &SortedSamples, form: Form, depth: usize) -> Result<Vec<Vec<usize>>> {
@@ -29,7 +31,7 @@ pub(super) fn layers(samples: &SortedSamples, form: Form, depth: usize) -> Resul
 
     let mut layers: Vec<Layer> = Vec::new();
     let steps = progress::Steps::new(copies.len());
-    for batch in copies.chunks(BATCH) {
+    for batch in copies.chunks((BATCH_VALUES / samples.usual_length()).max(2 * pool::threads()).min(BATCH)) {
         let cost = layers.first().map_or(0, |layer| layer.members.len() + samples.usual_length());
         let levels = parallel::map(batch.len(), cost, |at| field.level(batch[at][0], &layers, |_| 0))?;
         layers.iter_mut().for_each(|layer| layer.tested = layer.members.len());

@@ -16,7 +16,6 @@ use self::local::LocalFitter;
 use self::neighborhood::Locator;
 use self::points::Points;
 pub use self::points::{At, Column};
-use super::check_representable;
 use crate::numeric::encoding::{Categorical, Encoder, Encoding};
 use crate::numeric::sum::mean;
 use crate::runtime::{Result, Table, check, ensure, memory, parallel};
@@ -125,7 +124,7 @@ fn derivatives_at(
     })?;
     for (values, width) in [(first.as_slice_mut(), p), (mixed.as_slice_mut(), curved * curved)] {
         let values = values.expect("a new array is contiguous");
-        check_representable(values)?;
+        check::in_range("x or y", values)?;
         for (position, &original) in originals.iter().enumerate() {
             let start = original as usize * width;
             values.copy_within(start..start + width, position * width);

@@ -6,6 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::side::Sizes;
+use crate::numeric::search::advance;
 use crate::regression::center::Rule;
 use crate::runtime::{Result, memory, parallel};
 
@@ -65,7 +66,11 @@ impl Tree {
         let mut group_paths: Vec<Path> = paths.iter().map(|path| path.parent()).collect();
         group_paths.sort();
         group_paths.dedup();
-        let group_of = |path: &Path| group_paths.partition_point(|&group| group < path.parent()) as u32;
+        let mut group = 0;
+        let group_of = |path: &Path| {
+            group = advance(group_paths.len(), group, |at| group_paths[at] < path.parent());
+            group as u32
+        };
         Self { group_of_cell: paths.iter().map(group_of).collect(), paths, group_paths }
     }
 

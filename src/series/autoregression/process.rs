@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::reflections::{raise, reflect, share_left};
 use crate::numeric::random::Streams;
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, memory, parallel, pool, progress};
+use crate::runtime::{Result, memory, parallel, progress};
 
-/// The replicates that advance side by side, which hides the latency of the recurrence.
-const LANES: usize = 8;
+/// The replicates that advance side by side, in one vector.
+const LANES: usize = 4;
+/// The parts that a value's sum is taken in, so that its terms do not wait on each other.
+const CHAINS: usize = 4;
 /// The steps between two writes to the output.
 const BLOCK: usize = 256;
 
@@ -23,7 +25,17 @@ pub(crate) struct Process {
     pub(super) reflections: Vec<f64>,
 }
 
+#[inline(always)]
+fn add_multiple(sums: &mut [f64; LANES], factor: f64, values: &[f64; LANES]) {
+    for lane in 0..LANES {
+        sums[lane] = factor.mul_add(values[lane], sums[lane]);
+    }
+}
+
 impl Process {
+    /// How many replicates are best drawn at once.
+    pub(crate) const BATCH: usize = LANES;
+
     /// Steps down from the coefficients and the deviation of the innovations. `None` if they are not stationary.
     pub(super) fn of_coefficients(mean: f64, coefficients: &[f64], mut deviation: f64) -> Result<Option<Self>> {
         let mut reflections = coefficients.to_vec();
@@ -52,15 +64,14 @@ impl Process {
         pool: Option<&[f64]>,
         out: &mut [f64],
     ) -> Result<()> {
-        let lanes = (out.len() / n).div_ceil(pool::threads()).clamp(1, LANES);
-        let (order, group) = (self.reflections.len(), n * lanes);
+        let (order, group) = (self.reflections.len(), n.saturating_mul(LANES));
         let scratch = || memory::zeros::<[f64; LANES]>(order + BLOCK);
         parallel::for_each_with(
             out.chunks_mut(group).enumerate(),
-            n * (3 * lanes + order),
+            n * (12 + order / 2),
             scratch,
             |window, (index, out)| {
-                let mut streams: [_; LANES] = std::array::from_fn(|lane| streams.stream(first + index * lanes + lane));
+                let mut streams: [_; LANES] = std::array::from_fn(|lane| streams.stream(first + index * LANES + lane));
                 let mut model = (Vec::with_capacity(order), self.deviation);
                 for start in (0..n).step_by(BLOCK) {
                     let steps = BLOCK.min(n - start);
@@ -94,12 +105,23 @@ impl Process {
             #[inline(always)]
             || {
                 for t in self.reflections.len()..window.len() {
-                    let mut value = window[t].map(|shock| shock * *deviation);
-                    // The latest value comes last, so that the next step need not wait for the whole sum.
-                    for (coefficient, past) in coefficients.iter().rev().zip(&window[t - coefficients.len()..t]) {
-                        for lane in 0..LANES {
-                            value[lane] = coefficient.mul_add(past[lane], value[lane]);
+                    let past = &window[t - coefficients.len()..t];
+                    let ((latest, older), (oldest, _)) =
+                        (coefficients.as_rchunks::<CHAINS>(), past.as_chunks::<CHAINS>());
+                    let mut sums = [[0.0; LANES]; CHAINS];
+                    for (coefficients, past) in older.iter().rev().zip(oldest) {
+                        for chain in 0..CHAINS {
+                            add_multiple(&mut sums[chain], coefficients[CHAINS - 1 - chain], &past[chain]);
                         }
+                    }
+                    // The latest values come last, so that the next step need not wait for the whole sum.
+                    let mut value = sums[0];
+                    add_multiple(&mut value, *deviation, &window[t]);
+                    for sums in &sums[1..] {
+                        add_multiple(&mut value, 1.0, sums);
+                    }
+                    for (&coefficient, past) in latest.iter().rev().zip(&past[past.len() - latest.len()..]) {
+                        add_multiple(&mut value, coefficient, past);
                     }
                     window[t] = value;
                     if let Some(&reflection) = self.reflections.get(coefficients.len()) {

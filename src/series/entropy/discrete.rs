@@ -98,7 +98,11 @@ pub(super) fn tally(labels: &[f64]) -> Result<Tally> {
             .map(|(at, &count)| (low + at as f64, count as f64))
             .unzip()
     } else {
-        sorted(labels)?.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as f64)).unzip()
+        let labels = sorted(labels)?;
+        let distinct = 1 + labels.iter().zip(&labels[1..]).filter(|(a, b)| a != b).count();
+        let mut found = (memory::with_capacity(distinct)?, memory::with_capacity(distinct)?);
+        found.extend(labels.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as f64)));
+        found
     };
     Ok(Tally { labels, counts })
 }

@@ -39,11 +39,12 @@ impl Line {
                     progress::checkpoint()?;
                 }
                 windows.clear();
-                windows.extend(points[..found.len()].iter().map(|&center| {
+                windows.extend(points[..found.len()].iter().zip(first + batch * WINDOWS..).map(|(&center, point)| {
                     let count = pass.neighbors;
                     nearest =
                         advance(ranked.len() - count, nearest, |i| center - ranked[i] > ranked[i + count] - center);
-                    middle = advance(sites.x.len(), middle, |i| sites.x[i] < center);
+                    middle =
+                        if asked.is_none() { point } else { advance(sites.x.len(), middle, |i| sites.x[i] < center) };
                     let radius = pass.stretch * greater(center - ranked[nearest], ranked[nearest + count - 1] - center);
                     let (low, high) = (sites.of_rank(nearest), sites.of_rank(nearest + count - 1) + 1);
                     Window { center, radius, left: low.min(middle)..middle, right: middle..high.max(middle) }

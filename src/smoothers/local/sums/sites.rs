@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::numeric::simd::{inlined, lesser, vectorized};
 use crate::numeric::sort::{Sorted, argsort, gather};
-use crate::numeric::sum::totals;
+use crate::numeric::sum::{sums, totals};
 use crate::runtime::{Result, blank, memory, parallel, pass, pool};
 
 /// What is found at a point: one number, or several.
@@ -33,7 +33,8 @@ pub(crate) struct Sites {
 impl Sites {
     pub(crate) fn of(column: &[f64]) -> Result<Self> {
         let Sorted { values: mut x, order } = argsort(column)?;
-        if x.iter().zip(x.iter().skip(1)).fold(true, |untied, (a, b)| untied & (a != b)) {
+        let later = x.get(1..).unwrap_or_default();
+        if sums([&x[..later.len()], later], |[a, b]| [if a == b { 1.0 } else { 0.0 }]) == [0.0] {
             return Ok(Self { x, order, of_rank: None });
         }
         let mut of_rank = memory::zeros(order.len())?;

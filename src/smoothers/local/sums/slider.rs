@@ -122,11 +122,14 @@ impl Terms {
         scale: f64,
         sign: f64,
     ) {
-        let stride = |values: &[f64]| match values[start..].first_chunk::<STRIDE>() {
-            Some(stride) => *stride,
-            None => std::array::from_fn(|i| values.get(start + i).copied().unwrap_or_default()),
+        let (columns, padded) =
+            ([source.x, source.channels[0], source.channels[C - 1]].map(|all| &all[start..]), &mut None);
+        let [x, first, last] = match columns.map(<[f64]>::first_chunk::<STRIDE>) {
+            [Some(x), Some(first), Some(last)] => [x, first, last],
+            _ => padded
+                .insert(columns.map(|rest| std::array::from_fn(|i| rest.get(i).copied().unwrap_or_default())))
+                .each_ref(),
         };
-        let (x, first, last) = (stride(source.x), stride(source.channels[0]), stride(source.channels[C - 1]));
         for i in 0..STRIDE {
             let (t, a, b) = ((x[i] - position) * scale, sign * first[i], sign * last[i]);
             self.firsts[i] = if C == 2 { [a, b, a * t, b * t] } else { [a, a * t, a * (t * t), a * t * (t * t)] };
@@ -232,7 +235,7 @@ impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
                         );
                         weighing.add::<N, C>(right_less_left, |k| odd[k][lane]);
                     }
-                    self.weighings[lane] = weighing;
+                    self.weighings[lane].copy_from::<C>(&weighing);
                     (slid.at, slid.trusted) = (-offsets[lane], TRUSTED_SHARE * (high[0][0] - low[0][0]));
                 }
                 // Left in view, the totals' shifts would keep the sums above out of vector registers.

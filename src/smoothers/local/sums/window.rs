@@ -90,29 +90,28 @@ impl Profile {
     ) {
         let power = if self.cubic { 3 } else { 2 };
         let mut factor = 1.0;
-        let mut is_started = [0; 2];
+        let mut lengths = [0; 2];
         for j in 0..self.exponent + 1 {
             // The term factor·z^degree gives C(degree, k)·offset^(degree − k) to t^k, before the slopes.
             let degree = power * j;
-            let (part, started) = (&mut parts[degree % 2], &mut is_started[degree % 2]);
+            let (part, length) = (&mut parts[degree % 2], &mut lengths[degree % 2]);
             let mut term = [factor; L];
             for k in (0..degree + 1).rev() {
-                let (earlier, choices) = (if k < *started { part[k] } else { [0.0; L] }, BINOMIALS[degree][k]);
+                let (earlier, choices) = (if k < *length { part[k] } else { [0.0; L] }, BINOMIALS[degree][k]);
                 for lane in 0..L {
                     part[k][lane] = choices.mul_add(term[lane], earlier[lane]);
                     term[lane] *= offsets[lane];
                 }
             }
-            *started = degree + 1;
+            *length = degree + 1;
             factor = -factor * (self.exponent - j) as f64 / (j + 1) as f64;
         }
         let mut scale = *slopes;
         for k in 1..power * self.exponent + 1 {
-            for lane in 0..L {
-                parts[0][k][lane] *= scale[lane];
-                parts[1][k][lane] *= scale[lane];
-                scale[lane] *= slopes[lane];
+            for (part, _) in parts.iter_mut().zip(lengths).filter(|&(_, length)| k < length) {
+                (0..L).for_each(|lane| part[k][lane] *= scale[lane]);
             }
+            (0..L).for_each(|lane| scale[lane] *= slopes[lane]);
         }
     }
 }
@@ -152,6 +151,14 @@ impl Weighing {
                     totals[lane] = coefficient.mul_add(sums[lane], totals[lane]);
                 }
             }
+        }
+    }
+
+    /// Copies the totals that are in use.
+    #[inline(always)]
+    pub(super) fn copy_from<const C: usize>(&mut self, other: &Self) {
+        for place in 0..4 / C {
+            self.0[place][..=C].copy_from_slice(&other.0[place][..=C]);
         }
     }
 

@@ -81,7 +81,7 @@ impl SortedSamples {
             total - length..total
         }))?;
         let cost = SORT_COST * total / lengths.len();
-        let values = blank::build(total, |mut blank| {
+        let values = blank::build_on_zeros(total, |mut blank| {
             let groups =
                 ranges.chunks_mut(GROUP).map(|group| (blank.split_off(group.iter().map(Range::len).sum()), group));
             // Each group is sorted while its copy is still in the cache.

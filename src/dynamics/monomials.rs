@@ -10,7 +10,7 @@ use crate::numeric::matrix_product::add_lower_gram;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Result, check, ensure, memory, parallel, pass, progress};
+use crate::runtime::{Lazy, Result, check, ensure, memory, parallel, pass, progress};
 
 /// The most terms in a model.
 const MAX_TERMS: usize = 2000;
@@ -60,6 +60,8 @@ pub(super) struct Design<'a> {
     terms: &'a [Term],
     /// The lower triangle of its Gram matrix.
     gram: Mat<f64>,
+    /// Its factor from the rows themselves, for fits that the Gram matrix cannot serve.
+    factor: Lazy<Triangle>,
 }
 
 impl<'a> Design<'a> {
@@ -67,7 +69,7 @@ impl<'a> Design<'a> {
         let (low, high) = min_max(&x[first..]);
         ensure!(low < high, "the values of x that would be fitted are constant");
         let (rows, columns) = (x.len() - first, terms.len() + 1);
-        let design = Self { x, first, delay, terms, gram: Mat::new() };
+        let design = Self { x, first, delay, terms, gram: Mat::new(), factor: Lazy::default() };
         let size = (columns * columns).max(8 * BLOCK);
         let parts = parallel::map_blocks(rows, size, size.min(rows) * columns * (8 + columns) / 16, |part| {
             let (mut gram, mut block) = (Mat::zeros(columns, columns), memory::zeros(BLOCK * columns)?);
@@ -114,15 +116,18 @@ impl<'a> Design<'a> {
         }
     }
 
+    fn factor_rows(&self) -> Result<Triangle> {
+        let fill = |column, rows, out: &mut [f64]| self.fill_column(column, &rows, out);
+        Triangle::of_table(self.x.len() - self.first, self.terms.len() + 1, &fill)
+    }
+
     /// RSS/TSS of the fits on the first 1, 2, … of the terms whose lags are all at most `memory`.
     pub(super) fn errors(&self, memory: usize) -> Result<Vec<f64>> {
         let target = self.terms.len();
         let chosen: Vec<usize> = (0..=target).filter(|&at| at == target || self.terms[at].lag <= memory).collect();
         let triangle = match Triangle::of_gram(chosen.len(), LEAST_PIVOT, &|i, j| self.gram[(chosen[j], chosen[i])])? {
             Some(triangle) => triangle,
-            None => Triangle::of_table(self.x.len() - self.first, chosen.len(), &|column, rows, out| {
-                self.fill_column(chosen[column], &rows, out);
-            })?,
+            None => self.factor.get(|| self.factor_rows())?.of_columns(&chosen)?,
         };
         let fits = triangle.solve(DEPENDENT);
         let total = fits.rss(1);

@@ -107,19 +107,19 @@ fn bridge_rests(states: &[&[f64]], margin: f64, cosines: &mut Vec<f64>) -> Resul
 ///
 /// Its expectation is 0 for any process that looks the same backwards, as a transformed Gaussian one does.
 pub fn time_asymmetry(x: &[f64], delay: usize) -> Result<f64> {
-    check::finite("x", x)?;
     check::at_least("delay", delay, 1)?;
     require(x.len(), delay.saturating_add(1))?;
     let pairs = [&x[delay..], &x[..x.len() - delay]];
+    let powers = |rise: f64| [rise * rise, rise * rise * rise];
+    let asymmetry = |[squares, cubes]: [f64; 2]| cubes / squares * (pairs[0].len() as f64 / squares).sqrt();
+    // Sums that are well in range need no scaling, and show that every value in a pair is finite.
+    let plain = sums(pairs, |[a, b]| powers(a - b));
+    if (1e-100..1e100).contains(&plain[0]) && 2 * delay <= x.len() {
+        return Ok(asymmetry(plain));
+    }
+    check::finite("x", x)?;
     // Halves, since a difference of finite values can overflow.
     let [largest] = reduce_long(pairs, [0.0], |[a, b]| [(0.5 * a - 0.5 * b).abs()], |_, a, b| greater(a, b));
-    if largest == 0.0 {
-        return Ok(0.0);
-    }
     let factor = unit_factor(largest);
-    let [squares, cubes] = sums(pairs, |[a, b]| {
-        let rise = (0.5 * a - 0.5 * b) * factor;
-        [rise * rise, rise * rise * rise]
-    });
-    Ok(cubes / squares * (pairs[0].len() as f64 / squares).sqrt())
+    Ok(if largest == 0.0 { 0.0 } else { asymmetry(sums(pairs, |[a, b]| powers((0.5 * a - 0.5 * b) * factor))) })
 }

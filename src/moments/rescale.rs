@@ -95,7 +95,7 @@ pub(crate) fn map_columns<S: Copy + Sync>(
         return Ok(memory::shaped([rows, columns], mapped));
     }
     let values = Columns::of(x)?;
-    let mapped = blank::build(rows * columns, |mapped| {
+    let mapped = blank::build_on_zeros(rows * columns, |mapped| {
         parallel::for_each(mapped.chunks(rows).zip(settings).enumerate(), rows, |(j, (mapped, &setting))| {
             parallel::for_each(
                 mapped.chunks(BLOCK).zip(values[j].chunks(BLOCK)),

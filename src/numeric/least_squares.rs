@@ -84,6 +84,14 @@ impl Triangle {
         Ok(Some(triangle))
     }
 
+    /// The factor of some of the table's columns.
+    pub(crate) fn of_columns(&self, chosen: &[usize]) -> Result<Self> {
+        let mut block = memory::with_capacity(chosen.len() * self.size)?;
+        block.extend(chosen.iter().flat_map(|&column| (0..self.size).map(move |row| self.at(row, column))));
+        let mut triangle = Self::zeros(chosen.len())?;
+        triangle.absorb(&mut block).map(|()| triangle)
+    }
+
     fn at(&self, row: usize, column: usize) -> f64 {
         self.entries[row * self.size + column]
     }

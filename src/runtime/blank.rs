@@ -13,6 +13,8 @@ pub(crate) struct Blank<'a, T> {
     slots: &'a mut [MaybeUninit<T>],
     /// How much of the whole array is written.
     written: &'a AtomicUsize,
+    /// Whether the slots hold zeros already.
+    is_cleared: bool,
 }
 
 /// An array that is allocated, and not yet written.
@@ -30,7 +32,7 @@ impl<T: Copy> Fresh<T> {
     /// All of it, to be written.
     pub(crate) fn blank(&mut self) -> Blank<'_, T> {
         *self.written.get_mut() = 0;
-        Blank { slots: &mut self.values.spare_capacity_mut()[..self.length], written: &self.written }
+        Blank { slots: &mut self.values.spare_capacity_mut()[..self.length], written: &self.written, is_cleared: false }
     }
 
     pub(crate) fn finish(mut self) -> Vec<T> {
@@ -48,6 +50,21 @@ pub(crate) fn build<T: Copy>(length: usize, write: impl FnOnce(Blank<T>) -> Resu
     Ok(fresh.finish())
 }
 
+/// The same for a `write` that starts each piece from [`zeroed`](Blank::zeroed), which then costs a large array nothing.
+pub(crate) fn build_on_zeros<T: Zeroable + Copy + Send>(
+    length: usize,
+    write: impl FnOnce(Blank<T>) -> Result<()>,
+) -> Result<Vec<T>> {
+    if length.saturating_mul(size_of::<T>()) < memory::KEPT_BYTES {
+        return build(length, write);
+    }
+    let mut values = memory::zeros::<T>(length)?;
+    // SAFETY: the two types have one layout, and a blank writes only initialised values.
+    let slots = unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), length) };
+    write(Blank { slots, written: &AtomicUsize::new(0), is_cleared: true })?;
+    Ok(values)
+}
+
 impl<'a, T: Copy> Blank<'a, T> {
     pub(crate) fn len(&self) -> usize {
         self.slots.len()
@@ -56,19 +73,23 @@ impl<'a, T: Copy> Blank<'a, T> {
     /// Takes a piece off the front.
     pub(crate) fn split_off(&mut self, length: usize) -> Self {
         let slots = self.slots.split_off_mut(..length).expect("the piece lies within the array");
-        Self { slots, written: self.written }
+        Self { slots, ..*self }
     }
 
     /// Pieces of this size, and a shorter last one.
     pub(crate) fn chunks(self, size: usize) -> impl ExactSizeIterator<Item = Self> {
-        let written = self.written;
-        self.slots.chunks_mut(size).map(move |slots| Self { slots, written })
+        let Self { written, is_cleared, .. } = self;
+        self.slots.chunks_mut(size).map(move |slots| Self { slots, written, is_cleared })
     }
 
     /// Writes the first items, of which there must be enough.
     #[inline(always)]
     pub(crate) fn collect(self, items: impl IntoIterator<Item = T>) -> &'a mut [T] {
-        let count = self.slots.iter_mut().zip(items).map(|(slot, item)| _ = slot.write(item)).count();
+        let mut count = 0;
+        for (slot, item) in self.slots.iter_mut().zip(items) {
+            slot.write(item);
+            count += 1;
+        }
         assert_eq!(count, self.slots.len(), "there is an item for every slot");
         self.written.fetch_add(count, Relaxed);
         // SAFETY: every slot was just written.
@@ -86,6 +107,10 @@ impl<'a, T: Copy> Blank<'a, T> {
     where
         T: Zeroable,
     {
+        if self.is_cleared {
+            // SAFETY: the slots were made from initialised values.
+            return unsafe { self.slots.assume_init_mut() };
+        }
         let zeros = std::iter::repeat_n(T::zeroed(), self.len());
         self.collect(zeros)
     }
@@ -104,6 +129,18 @@ mod tests {
             Ok(())
         });
         assert_eq!(built, Ok(vec![1, 2, 0, 5, 6, 7, 5]));
+    }
+
+    #[test]
+    fn large_and_small_arrays_start_from_zeros() {
+        for length in [5, memory::KEPT_BYTES / 8 + 1] {
+            let mark = |blank: Blank<u64>| blank.chunks(length / 2).for_each(|piece| piece.zeroed()[0] += 1);
+            let built = build_on_zeros(length, |blank| {
+                mark(blank);
+                Ok(())
+            });
+            assert_eq!(built.unwrap().iter().sum::<u64>(), 3);
+        }
     }
 
     #[test]

@@ -11,7 +11,7 @@ use super::{Error, Result, pass};
 const MAX_BYTES: u128 = 1 << 40;
 
 /// About the largest block that glibc keeps for reuse.
-const KEPT_BYTES: usize = 30 << 20;
+pub(super) const KEPT_BYTES: usize = 30 << 20;
 
 fn too_large(bytes: f64) -> Error {
     let gibibytes = bytes / f64::from(1 << 30);

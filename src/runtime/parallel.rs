@@ -155,7 +155,7 @@ pub(crate) fn fill_with<T: Zeroable + Copy + Send, S>(
     scratch: impl Fn() -> Result<S> + Sync,
     work: impl Fn(&mut S, usize, &mut [T]) -> Result<()> + Sync,
 ) -> Result<Vec<T>> {
-    blank::build(length, |blank| {
+    blank::build_on_zeros(length, |blank| {
         for_each_with(blank.chunks(size).enumerate(), cost, scratch, |scratch, (index, block)| {
             work(scratch, index, block.zeroed())
         })

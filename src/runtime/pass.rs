@@ -77,8 +77,7 @@ pub(crate) fn zip<A: Sync + Copy, B: Sync + Copy, T: Send + Copy>(
 #[inline(always)]
 pub(crate) fn update<T: Send + Copy>(values: &mut [T], rule: impl Fn(T) -> T + Sync + Copy) {
     parallel::briefly(values.chunks_mut(READ_SPAN), READ_SPAN / 2, &|span| {
-        let rule = rule;
-        span.iter_mut().for_each(|value| *value = rule(*value));
+        span.iter_mut().for_each(move |value| *value = rule(*value));
     });
 }
 

@@ -13,7 +13,7 @@ use crate::numeric::simd::vectorized;
 use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel, pass};
 
 /// A long series is dealt out into up to this many parts, whose transforms fit the cache and share the threads.
-const MOST_PARTS: usize = 16;
+const MOST_PARTS: usize = 8;
 const LEAST_PART: usize = 1 << 13;
 /// The bins whose rotations come from one table and one further rotation.
 const BINS: usize = 128;

@@ -129,6 +129,20 @@ def test_smoothness_and_time_asymmetry(x, lags):
     assert_allclose(nns.time_asymmetry(x, delay=delay), np.mean(d**3) / np.mean(d**2) ** 1.5, atol=1e-14)
 
 
+@pytest.mark.parametrize("delay", [1, 4, 7])
+@pytest.mark.parametrize("at", range(9))
+def test_time_asymmetry_finds_a_gap_at_any_delay(delay, at):
+    with pytest.raises(ValueError, match=f"position {at}"):
+        nns.time_asymmetry(np.where(np.arange(9) == at, np.nan, np.arange(9.0) ** 2), delay=delay)
+
+
+def test_volterra_on_long_tails(rng):
+    x = rng.standard_t(1.2, 3000)
+    found = nns.volterra_test(x, memory=3, degree=3)
+    errors = plain.monomial_errors(x, 19, found.memory, 3)
+    assert_allclose(found.nonlinear_criterion, np.log(errors) / 2 + np.arange(1, len(errors) + 1) / 2981, atol=1e-7)
+
+
 @pytest.mark.parametrize(("memory", "degree"), [(4, 3), (2, 5), (1, 2)])
 def test_volterra(x, memory, degree):
     first = max(memory, min(comb(memory + degree, degree) - 1, len(x) // 10))

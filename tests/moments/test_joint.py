@@ -57,6 +57,30 @@ def test_known_values():
     assert [function(0, [2, 2], [[1, 1], [2, 2], [3, 3]]) for function in JOINT] == pytest.approx([2 / 3, 1 / 3, 0])
 
 
+@pytest.mark.parametrize("name", PAIRS)
+def test_plain_arrays_and_lists_give_one_answer_and_one_error(name):
+    x, y, function = np.array(V, float), np.array(Y, float), getattr(nns, name)
+    assert function(1.5, 4, 3.0, x, y) == function(1.5, 4, 3.0, x.tolist(), y.tolist())
+    with pytest.raises(ValueError, match="same length"):
+        function(1, 4, 3, x, y[1:])
+    with pytest.raises(ValueError, match="target_y"):
+        function(1, 4, np.nan, x, y)
+
+
+def test_work_that_would_take_hours_is_refused():
+    x = np.arange(4e6)
+    table = np.column_stack([x, -x])
+    for attempt in [
+        lambda: nns.lpm(1.5, x, x),
+        lambda: nns.co_lpm(1, x, x, x, x),
+        lambda: nns.co_lpm_nd(1, table, table),
+        lambda: nns.cdf(x, degree=0.5),
+        lambda: nns.cdf(table, kind="hazard"),
+    ]:
+        with pytest.raises(ValueError, match="the limit is 1e13"):
+            attempt()
+
+
 def test_pair_targets_broadcast_and_rows_are_omitted():
     grid = nns.co_lpm(1, [[4], [8]], [3, 4, 5], V, Y)
     assert_allclose(grid, [[nns.co_lpm(1, s, t, V, Y) for t in (3, 4, 5)] for s in (4, 8)])
@@ -86,9 +110,10 @@ def test_normalised_weights_survive_any_unit(rng):
 
 
 @pytest.mark.parametrize(("degree", "upper_degree"), [(0, 0), (1, 1), (2, 0.5), (0, 1)])
-@pytest.mark.parametrize("shape", [(3000, 11), (70, 150)])
-def test_matrix_formula(rng, degree, upper_degree, shape):
-    x = rng.normal(size=shape).round(1)
+@pytest.mark.parametrize("shape", [(3000, 11), (70, 150), (600, 130), (3, 1), (64, 16), (65, 17), (2049, 32)])
+@pytest.mark.parametrize("order", "CF")
+def test_matrix_formula(rng, degree, upper_degree, shape, order):
+    x = rng.normal(size=shape).round(1).copy(order)
     sides = parts(degree, 0.1, x)[0], parts(upper_degree, 0.1, x)[1]
     found = nns.pm_matrix(degree, 0.1, x, upper_degree=upper_degree, ddof=2)
     for name, (first, second) in PAIRS.items():

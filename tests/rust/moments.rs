@@ -25,3 +25,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_view_of_one_column_is_a_table() {
+    let x = nns_rs::ndarray::array![[1.0, 5.0], [2.0, 9.0], [4.0, 6.0]];
+    let expected = moments_columns(&[5.0, 9.0, 6.0], &Default::default());
+    assert_eq!(moments_columns(x.column(1), &Default::default()), expected);
+    assert_eq!(moments_columns(&x.column(1).to_owned(), &Default::default()), expected);
+}

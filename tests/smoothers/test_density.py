@@ -66,6 +66,24 @@ def test_sheather_jones_solves_its_equation(rng, layout):
     assert_allclose(bandwidth_of(x, weights=weights), plain_sheather_jones(x, weights), 5e-4)
 
 
+@pytest.mark.parametrize("tails", ["sparse", "crowded"])
+def test_sheather_jones_counts_the_pairs_in_long_tails(rng, tails):
+    x = rng.normal(size=700)
+    # Rows in a chain on both sides of the end of the bins, and rows that make a second peak.
+    far = rng.uniform(150, 700, 70) if tails == "sparse" else rng.normal(1e5, 1, 150)
+    x = np.concatenate([x, far, far[:5] + 0.1, [-1e6]])
+    weights = rng.uniform(0.5, 2, len(x))
+    assert_allclose(bandwidth_of(x, weights=weights), plain_sheather_jones(x, weights), 5e-4)
+
+
+@pytest.mark.parametrize("spacing", [3, 8.9, 9.1, 40, 5000])
+def test_a_grid_coarser_than_the_kernel_is_within_its_error(rng, spacing):
+    x = rng.standard_cauchy(30_000)
+    density = nns.kernel_density(x, bandwidth=np.ptp(x) / 511 / spacing, weights=rng.uniform(size=len(x)))
+    points, heights = density.grid(512)
+    assert_allclose(heights, density.pdf(points), rtol=0, atol=1e-4 * heights.max())
+
+
 def test_an_outlier_does_not_shrink_the_bandwidth(rng):
     x = rng.normal(size=1000)
     assert_allclose(bandwidth_of(np.append(x, 1e4)), bandwidth_of(x), 0.05)

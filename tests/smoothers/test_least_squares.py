@@ -40,6 +40,17 @@ def test_worked_examples():
     assert_allclose([*band.mean, *band.se, spline.edf], [4.1980631, 1.3155757, 4], rtol=1e-7)
 
 
+@pytest.mark.parametrize("values", ["few", "long tails"])
+def test_long_samples_that_power_sums_cannot_serve(rng, values):
+    x = rng.integers(12, size=60_000).astype(float) if values == "few" else rng.standard_t(1.5, 60_000)
+    y = np.sin(x) + rng.normal(size=len(x))
+    knots = [2.5, 5.5, 8.5] if values == "few" else [-1, 0, 1]
+    basis = BSpline.design_matrix(x, [x.min()] * 4 + knots + [x.max()] * 4, 3).toarray()
+    model, fitted = nns.regression_spline(x, y, knots=knots), basis @ np.linalg.lstsq(basis, y)[0]
+    assert_allclose(model.fitted, fitted, atol=1e-6)
+    assert model.sigma == pytest.approx(np.sqrt(np.sum((y - fitted) ** 2) / (len(x) - 7)))
+
+
 def test_polynomials_match_numpy():
     x, y, w = sample(5000)
     model, peer = nns.polynomial_regression(x, y, degree=8, weights=w), np.polynomial.Polynomial.fit(x, y, 8, w=w**0.5)

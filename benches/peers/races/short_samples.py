@@ -55,7 +55,11 @@ def races():
         ("rescale", lambda: nns.rescale(x), lambda: (x - (low := x.min())) / (x.max() - low)),
         ("rolling_lpm", lambda: nns.rolling_lpm(2, 0.0, x, window=21)[21:], lambda: rolling_lpm(x, 21)),
         ("acf", lambda: nns.acf(x, max_lag=20).values, lambda: correlogram(x, 20)),
-        ("moving_average", lambda: nns.moving_average(x, 21)[10:-10], lambda: np.convolve(x, np.full(21, 1 / 21), "valid")),
+        (
+            "moving_average",
+            lambda: nns.moving_average(x, 21)[10:-10],
+            lambda: np.convolve(x, np.full(21, 1 / 21), "valid"),
+        ),
         ("periodogram", lambda: nns.periodogram(x).power[1:-1], lambda: periodogram(x)),
         ("entropy", lambda: nns.entropy(counts), lambda: entropy(counts)),
         ("embed", lambda: nns.embed(x, dimension=3, delay=1), lambda: sliding_window_view(x, 3).copy()),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MOST_SHOWN = 6
+_FREEZABLE = (np.ndarray, tuple)
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
@@ -43,7 +44,8 @@ class Result:
             raise TypeError(f"{type(self).__name__} needs the fields {sorted(self._required)}, not {sorted(fields)}")
         self.__dict__.update(fields)
         for value in fields.values():
-            freeze(value)
+            if isinstance(value, _FREEZABLE):
+                freeze(value)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")

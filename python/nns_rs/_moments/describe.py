@@ -54,4 +54,5 @@ def moments(x: Data, *, population: bool = True, nan_policy: NanPolicy = "raise"
     """
     table = as_table(x, "x")
     rows = core.describe(table, dict(population=population, nan_policy=nan_policy))
-    return Moments(**{name: table.per_column(row) for name, row in zip(_FIELDS, rows, strict=True)}, names=table.names)
+    mean, variance, skewness, kurtosis = rows.ravel().tolist() if table.is_vector else map(table.per_column, rows)
+    return Moments(mean=mean, variance=variance, skewness=skewness, kurtosis=kurtosis, names=table.names)

@@ -3,6 +3,8 @@
 import math
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from nns_rs._base.inputs import Table, as_array, bare_table
 from nns_rs._base.labels import column_labels_of, in_column_order
 from nns_rs._base.types import Data, FloatArray
@@ -22,6 +24,8 @@ class Targets(NamedTuple):
 
 def as_targets(target: object, table: Table, name: str = "target") -> Targets:
     """For one sample, every number is a target. For a table, the last axis runs along the columns."""
+    if type(target) is float:
+        return Targets(Table(np.array(target, ndmin=2), None, False, None), ())
     if isinstance(target, str):
         if target != "mean":
             raise ValueError(f"{name} must be numbers or 'mean', not {target!r}")

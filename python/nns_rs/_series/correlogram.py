@@ -84,7 +84,9 @@ def acf(
     options: Options = {"max_lag": max_lag, "kind": kind, "demean": demean, "adjusted": adjusted, "level": level}
     values = as_array(x, "x")
     if values.ndim == 1:
-        return Correlogram(**core.acf(values, options), kind=kind, _title=str(called(name_of(x), "")))
+        return Correlogram(
+            **core.acf(values, options), kind=kind, _title="" if x is values else str(called(name_of(x), ""))
+        )
     table = as_table(values, "x")._replace(names=column_names(x))
     return Correlogram(**core.acf_columns(table, options), kind=kind, names=table.names)
 

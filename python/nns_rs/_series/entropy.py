@@ -33,7 +33,8 @@ def entropy(p: Data, *, kind: Reading = "probabilities", base: float | None = No
         >>> nns.entropy(["up", "down", "flat", "flat"], kind="labels", base=2)
         1.5
     """
-    return _measure(core.entropy, dict(kind=kind, base=base, neighbors=neighbors), p=p)
+    table = _coded({"p": p})[0] if kind == "labels" else as_table(p, "p")
+    return _shaped(core.entropy(table, dict(kind=kind, base=base, neighbors=neighbors)), kind, table)
 
 
 def kl_divergence(
@@ -55,7 +56,7 @@ def kl_divergence(
         >>> nns.kl_divergence([1, 1, 2], [2, 1, 1], base=2)
         0.25
     """
-    return _measure(core.kl_divergence, dict(kind=kind, base=base, neighbors=neighbors), p=p, q=q)
+    return _compare(core.kl_divergence, dict(kind=kind, base=base, neighbors=neighbors), p, q)
 
 
 def cross_entropy(
@@ -69,18 +70,21 @@ def cross_entropy(
         >>> nns.cross_entropy([1, 1, 2], [2, 1, 1], base=2)
         1.75
     """
-    return _measure(core.cross_entropy, dict(kind=kind, base=base, neighbors=neighbors), p=p, q=q)
+    return _compare(core.cross_entropy, dict(kind=kind, base=base, neighbors=neighbors), p, q)
 
 
-def _measure(compute: Callable[..., FloatArray], options: Options, **data: Data) -> Value:
+def _compare(compute: Callable[..., FloatArray], options: Options, p: Data, q: Data) -> Value:
     kind = str(options["kind"])
     if kind == "probabilities":
-        check_aligned(**data)
-    tables = _coded(data) if kind == "labels" else [as_table(values, name) for name, values in data.items()]
-    if len({table.names for table in tables} - {None}) > 1:
+        check_aligned(p=p, q=q)
+    first, second = _coded({"p": p, "q": q}) if kind == "labels" else (as_table(p, "p"), as_table(q, "q"))
+    if first.names is not None and second.names is not None and first.names != second.names:
         raise ValueError("p and q have different columns: give them the same names in the same order, or pass arrays")
-    results = compute(*tables, options)
-    return float(results[0]) if kind == "continuous" else tables[0].per_column(results)
+    return _shaped(compute(first, second, options), kind, first)
+
+
+def _shaped(results: FloatArray, kind: str, table: Table) -> Value:
+    return float(results[0]) if kind == "continuous" else table.per_column(results)
 
 
 def _coded(data: dict[str, Data]) -> list[Table]:

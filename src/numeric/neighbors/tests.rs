@@ -38,7 +38,11 @@ fn every_layout_finds_what_sorting_finds() {
     for case in 0..300 {
         let stream = &mut streams.stream(case);
         let (points, width) = ([1, 2, 33, 150, 700][stream.random_range(0..5)], stream.random_range(1..6));
-        let columns: Vec<_> = (0..width).map(|_| column(stream, case % 5, points)).collect();
+        let mut columns: Vec<_> = (0..width).map(|_| column(stream, case % 5, points)).collect();
+        if case % 3 == 0 {
+            // A trend puts whole nodes inside a window.
+            columns[0].sort_by(f64::total_cmp);
+        }
         let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
         let ranges: Vec<f64> = columns.iter().map(|column| min_max(column)).map(|(low, high)| high - low).collect();
         let weights: Vec<f64> = (0..width).map(|_| [1.0, 2.0, 0.3][stream.random_range(0..3)]).collect();
@@ -55,9 +59,10 @@ fn every_layout_finds_what_sorting_finds() {
                 searcher.aim(columns.iter().map(|column| column[row] + shift));
                 let at = |index| Neighbor { distance: plain.distance_to(&searcher.point, index), index: index as u32 };
                 let all: Vec<Neighbor> = (0..points).map(at).collect();
+                let window = [3, 150][stream.random_range(0..2)];
                 let query = Query {
                     count: [1, 2, 5, 40, 800][stream.random_range(0..5)],
-                    exclude: if stream.random() { row.saturating_sub(3)..row + 4 } else { 0..0 },
+                    exclude: if stream.random() { row.saturating_sub(window)..row + window + 1 } else { 0..0 },
                     beyond: stream.random_bool(0.3).then_some(1e-15),
                     tolerance: if stream.random() { 1e-6 } else { 0.0 },
                     all_ties: stream.random_bool(0.2),

@@ -235,6 +235,20 @@ mod tests {
     }
 
     #[test]
+    #[cfg(not(feature = "python"))]
+    fn any_number_of_threads_shares_the_first_split() {
+        let mut stream = Streams::new(Some(4)).unwrap().stream(0);
+        let patterns: [fn(usize, f64) -> f64; 4] =
+            [|_, u| u, |i, u| u - i as f64, |_, u| f64::from(u > 0.9), |i, u| u + (i / 40_000 % 2) as f64];
+        for (pattern, threads) in patterns.into_iter().flat_map(|pattern| [(pattern, 3), (pattern, 7)]) {
+            let mut x: Vec<f64> = (0..250_001).map(|i| pattern(i, stream.random())).collect();
+            let found = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| sorted(&x));
+            x.sort_by(f64::total_cmp);
+            assert!(found.unwrap() == x);
+        }
+    }
+
+    #[test]
     fn the_largest_keys_sort() {
         let mut keys: Vec<u64> = (0..500).map(|i| [u64::MAX, u64::MAX, 0, 1 << 63, u64::MAX][i % 5]).collect();
         sort_keys(&mut keys);

@@ -27,7 +27,7 @@ pub(super) fn bandwidth(sample: &Sample, spread: f64) -> Result<f64> {
         spread > 1e-90 * (high - low) && spread > 1e-300,
         "the spread of x is too small for float64: give a bandwidth"
     );
-    let mut pairs = Pairs { sample, spread, counted: None, line: Lazy::default() };
+    let mut pairs = Pairs { sample, spread, counted: None, is_exact: false, line: Lazy::default() };
     let fourth = pairs.functional(4, 1.24 * n.powf(-1.0 / 7.0))?;
     let sixth = pairs.functional(6, 1.23 * n.powf(-1.0 / 9.0))?;
     let pilot_factor = 1.357 * (-fourth / sixth).powf(1.0 / 7.0);
@@ -61,6 +61,8 @@ struct Pairs<'a> {
     sample: &'a Sample,
     spread: f64,
     counted: Option<Counted>,
+    /// Once binning has failed, the rows are sorted, and exact sums are the cheaper.
+    is_exact: bool,
     line: Lazy<Line>,
 }
 
@@ -118,8 +120,10 @@ fn pairs_with_tails(sample: &Sample, width: f64) -> Result<Option<Vec<f64>>> {
 impl Pairs<'_> {
     /// ψ: the estimate, at a `pilot` bandwidth, of the mean of the density's derivative of this order.
     fn functional(&mut self, order: usize, pilot: f64) -> Result<f64> {
-        if self.counted.as_ref().is_none_or(|counted| !(0.5..=2.0).contains(&(pilot / counted.pilot))) {
+        if !self.is_exact && self.counted.as_ref().is_none_or(|counted| !(0.5..=2.0).contains(&(pilot / counted.pilot)))
+        {
             self.counted = self.count(pilot)?;
+            self.is_exact = self.counted.is_none();
         }
         let scale = pilot.recip();
         let total = match &self.counted {

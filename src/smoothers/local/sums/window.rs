@@ -82,6 +82,7 @@ impl Profile {
     /// The kernel's terms in even powers of |z| and in odd ones, as polynomials in t, for `L` windows. Right of the
     /// centre the kernel is their sum, and left of it their difference.
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
     pub(super) fn expand<const N: usize, const L: usize>(
         self,
         offsets: &[f64; L],
@@ -108,10 +109,16 @@ impl Profile {
         }
         let mut scale = *slopes;
         for k in 1..power * self.exponent + 1 {
-            for (part, _) in parts.iter_mut().zip(lengths).filter(|&(_, length)| k < length) {
-                (0..L).for_each(|lane| part[k][lane] *= scale[lane]);
+            for parity in 0..2 {
+                if k < lengths[parity] {
+                    for lane in 0..L {
+                        parts[parity][k][lane] *= scale[lane];
+                    }
+                }
             }
-            (0..L).for_each(|lane| scale[lane] *= slopes[lane]);
+            for lane in 0..L {
+                scale[lane] *= slopes[lane];
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use ndarray::s;
 use super::degree::check_representable;
 use super::scan::{Accumulator, Source};
 use crate::numeric::scale::unit_factor;
-use crate::numeric::simd::{fold, greater, lesser, reduce};
+use crate::numeric::simd::{greater, lesser, reduce, stream};
 use crate::numeric::sum::{Compensated, plain_mean};
 use crate::runtime::{NanPolicy, Result, Table, check};
 
@@ -122,9 +122,9 @@ impl Accumulator for Powers {
             2 => (d * d).mul_add(d, sum),
             _ => (d * d).mul_add(d * d, sum),
         };
-        let sums = match factor {
-            1.0 => fold([block], [0.0; 4], |[value]| value - pivot, step, |_, a, b| a + b),
-            _ => fold([block], [0.0; 4], |[value]| (value - pivot) * factor, step, |_, a, b| a + b),
+        let sums: [f64; 4] = match factor {
+            1.0 => stream(block, |value| value - pivot, step),
+            _ => stream(block, |value| (value - pivot) * factor, step),
         };
         let finite = sums[0].is_finite();
         if finite {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::degree::{Degree, Side, with_power};
 use super::scan::{Accumulator, BLOCK};
-use crate::numeric::simd::{fold, greater, lesser, reduce};
+use crate::numeric::simd::{greater, lesser, stream};
 use crate::numeric::sum::{Compensated, min_max};
 use crate::runtime::check;
 
@@ -109,18 +109,17 @@ impl Sides {
 
 /// A value that is not finite makes one of the two sums so, which spares a separate check.
 fn plain_sums(degree: Degree, target: f64, block: &[f64]) -> [f64; 2] {
-    let add = |_, a, b| a + b;
+    let add = |side: usize, sum: f64, parts: &[f64; 2]| sum + parts[side];
     let split = |value: f64, part: f64| if value <= target { [part, 0.0] } else { [0.0, part] };
     let parts = |value: f64| [lesser(0.0, value - target), greater(0.0, value - target)];
     match degree.value() {
-        0.0 => reduce([block], [0.0; 2], |[value]| split(value, value * 0.0 + 1.0), add),
-        1.0 => reduce([block], [0.0; 2], |[value]| parts(value), add).map(f64::abs),
-        2.0 => fold([block], [0.0; 2], |[value]| parts(value), |k, sum, parts| parts[k].mul_add(parts[k], sum), add),
-        _ => with_power!(degree, |power| reduce(
-            [block],
-            [0.0; 2],
+        0.0 => stream(block, |value| split(value, value * 0.0 + 1.0), add),
+        1.0 => stream(block, parts, add).map(f64::abs),
+        2.0 => stream(block, parts, |side, sum, parts| parts[side].mul_add(parts[side], sum)),
+        _ => with_power!(degree, |power| stream(
+            block,
             #[inline(always)]
-            |[value]| split(value, power((value - target).abs())),
+            |value| split(value, power((value - target).abs())),
             add
         )),
     }

@@ -2,36 +2,34 @@
 //!
 //! No transform is normalised: forward and then inverse multiplies by the length.
 
-use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::{Fft, FftPlanner};
 
 use crate::runtime::{Lazy, Result, memory};
 
-pub(crate) type Complex = rustfft::num_complex::Complex64;
+pub(crate) type Complex = realfft::num_complex::Complex64;
 
 const KEPT_PLANS: usize = 12;
 /// A plan holds some tens of bytes a point, so the kept lengths add up to no more than this.
 const KEPT_POINTS: usize = 1 << 23;
 
-/// The plan of type `P` for this length, made now unless a recent call made it.
+/// The plans for this length, made now unless a recent call made them.
 ///
-/// `make` must use a new planner: one that has made other plans may choose other steps, and so give other bits.
-fn kept_plan<P: Any + Send + Sync>(length: usize, make: impl FnOnce() -> P) -> Result<Arc<P>> {
+/// Each comes from a new planner: one that has made other plans may choose other steps, and so give other bits.
+fn kept_plans(length: usize) -> Result<Arc<RealPlans>> {
     // Nobody waits for this lock, because a fork can leave it held for good.
-    static PLANS: Mutex<Vec<(usize, Arc<dyn Any + Send + Sync>)>> = Mutex::new(Vec::new());
+    static PLANS: Mutex<Vec<(usize, Arc<RealPlans>)>> = Mutex::new(Vec::new());
     if let Ok(mut plans) = PLANS.try_lock()
-        && let Some(at) = plans.iter().position(|(kept, plan)| *kept == length && plan.is::<P>())
-        && let Ok(plan) = plans[at].1.clone().downcast()
+        && let Some(at) = plans.iter().position(|(kept, _)| *kept == length)
     {
         plans[..=at].rotate_right(1);
-        return Ok(plan);
+        return Ok(plans[0].1.clone());
     }
     // The planners abort if memory runs out, so ask for it first.
     memory::ensure_available::<Complex>(&[4, length])?;
-    let plan = Arc::new(make());
+    let plan =
+        Arc::new(RealPlans { forward: RealFftPlanner::new().plan_fft_forward(length), inverse: Lazy::default() });
     if let (Ok(mut plans), ..=KEPT_POINTS) = (PLANS.try_lock(), length) {
         plans.insert(0, (length, plan.clone()));
         while plans.len() > KEPT_PLANS || plans.iter().map(|(kept, _)| kept).sum::<usize>() > KEPT_POINTS {
@@ -69,8 +67,7 @@ pub(crate) struct RealFft {
 impl RealFft {
     /// Make one, and clone it for each thread.
     pub(crate) fn new(length: usize) -> Result<Self> {
-        let plan = || RealPlans { forward: RealFftPlanner::new().plan_fft_forward(length), inverse: Lazy::default() };
-        let plans = kept_plan(length, plan)?;
+        let plans = kept_plans(length)?;
         Ok(Self { scratch: complex_zeros(plans.forward.get_scratch_len())?, plans })
     }
 
@@ -98,23 +95,5 @@ impl RealFft {
         let plan = self.plans.inverse.get(make).expect("planning gives no error");
         self.scratch.resize(self.scratch.len().max(plan.get_scratch_len()), Complex::ZERO);
         plan.process_with_scratch(spectrum, series, &mut self.scratch).expect("the lengths are the plan's");
-    }
-}
-
-/// Transforms complex series of one length in place.
-pub(crate) struct ComplexFft {
-    plan: Arc<Arc<dyn Fft<f64>>>,
-    scratch: Vec<Complex>,
-}
-
-impl ComplexFft {
-    pub(crate) fn new(length: usize) -> Result<Self> {
-        let plan = kept_plan(length, || FftPlanner::new().plan_fft_forward(length))?;
-        Ok(Self { scratch: complex_zeros(plan.get_inplace_scratch_len())?, plan })
-    }
-
-    /// Transforms each series of `values`, which may hold several, end to end.
-    pub(crate) fn forward(&mut self, values: &mut [Complex]) {
-        self.plan.process_with_scratch(values, &mut self.scratch);
     }
 }

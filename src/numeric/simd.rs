@@ -41,7 +41,7 @@ pub(crate) fn reduce<const N: usize, const K: usize>(
     terms: impl Fn([f64; N]) -> [f64; K],
     combine: impl Fn(usize, f64, f64) -> f64,
 ) -> [f64; K] {
-    fold(
+    fold::<N, K, 0, _>(
         columns,
         start,
         terms,
@@ -51,9 +51,38 @@ pub(crate) fn reduce<const N: usize, const K: usize>(
     )
 }
 
-/// The same, where `step(k, total, terms)` takes a row into total k itself, and so can fuse a product with its addition.
+/// `K` sums over a block of a long array, at the speed of memory: what follows is fetched ahead of its turn.
+///
+/// `step(k, sum, terms)` takes a value's terms into sum k, and so can fuse a product with its addition.
 #[inline(always)]
-pub(crate) fn fold<const N: usize, const K: usize, T>(
+pub(crate) fn stream<const K: usize, T>(
+    block: &[f64],
+    terms: impl Fn(f64) -> T,
+    step: impl Fn(usize, f64, &T) -> f64,
+) -> [f64; K] {
+    fold::<1, K, 160, T>(
+        [block],
+        [0.0; K],
+        #[inline(always)]
+        |[value]| terms(value),
+        step,
+        |_, a, b| a + b,
+    )
+}
+
+/// Asks for the cache line so many values past the start of a slice, whether or not it exists.
+#[inline(always)]
+fn prefetch(_values: &[f64], _ahead: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it faults on no address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_values.as_ptr().wrapping_add(_ahead).cast());
+    }
+}
+
+#[inline(always)]
+fn fold<const N: usize, const K: usize, const AHEAD: usize, T>(
     columns: [&[f64]; N],
     start: [f64; K],
     terms: impl Fn([f64; N]) -> T,
@@ -65,9 +94,9 @@ pub(crate) fn fold<const N: usize, const K: usize, T>(
         || {
             // Many terms would not fit in the registers at full width, and need no more to hide latency.
             match K {
-                1 => fold_lanes::<N, K, LANES, T>(columns, start, &terms, &step, &combine),
-                2 => fold_lanes::<N, K, 16, T>(columns, start, &terms, &step, &combine),
-                _ => fold_lanes::<N, K, 8, T>(columns, start, &terms, &step, &combine),
+                1 => fold_lanes::<N, K, LANES, AHEAD, T>(columns, start, &terms, &step, &combine),
+                2 => fold_lanes::<N, K, 16, AHEAD, T>(columns, start, &terms, &step, &combine),
+                _ => fold_lanes::<N, K, 8, AHEAD, T>(columns, start, &terms, &step, &combine),
             }
         },
     )
@@ -75,7 +104,7 @@ pub(crate) fn fold<const N: usize, const K: usize, T>(
 
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "plain counted loops are what the vectoriser unrolls")]
-fn fold_lanes<const N: usize, const K: usize, const L: usize, T>(
+fn fold_lanes<const N: usize, const K: usize, const L: usize, const AHEAD: usize, T>(
     columns: [&[f64]; N],
     start: [f64; K],
     terms: &impl Fn([f64; N]) -> T,
@@ -94,6 +123,9 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize, T>(
             lanes[k] = [start[k]; L];
         }
         for chunk in 0..length / L {
+            for line in 0..if AHEAD > 0 { L / 8 } else { 0 } {
+                prefetch(&chunks[0][chunk], AHEAD + 8 * line);
+            }
             for lane in 0..L {
                 let mut row = [0.0; N];
                 for j in 0..N {

@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use super::detrend::Line;
 use super::{MovingAverageOptions, Window, moving_average};
 use crate::numeric::centering::Centering;
-use crate::numeric::fft::{Complex, ComplexFft, RealFft};
+use crate::numeric::fft::{Complex, RealFft};
 use crate::numeric::simd::vectorized;
 use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel, pass};
 
@@ -150,41 +150,66 @@ fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) ->
     let (length, bins) = (n / parts, spectra.len() / parts);
     let rotation = |steps: usize| Complex::cis(-TAU * steps as f64 / n as f64);
     let table: Vec<_> = (0..parts * BINS).map(|at| rotation(at / BINS * (at % BINS))).collect();
-    let scratch = || Ok((ComplexFft::new(parts)?, vec![Complex::ZERO; parts * BINS]));
-    let size = parts * BINS;
-    // Within each block, the squares of one r lie together.
-    let squares =
-        parallel::fill_with(bins.div_ceil(BINS) * size, size, 4 * size, scratch, |(fft, turned), block, squares| {
-            let (start, turned) = (block * BINS, &mut turned[..parts * BINS.min(bins - block * BINS)]);
+    let roots: Vec<_> = (0..parts * parts).map(|at| rotation(at / parts * (at % parts) % parts * length)).collect();
+    let mut squares = memory::matrix::<f64>(parts, bins.next_multiple_of(BINS))?;
+    let blocks = squares.axis_chunks_iter_mut(Axis(1), BINS).enumerate();
+    let scratch = || Ok([[[0.0; BINS]; 2]; MOST_PARTS]);
+    parallel::for_each_with(blocks, 2 * parts * BINS, scratch, |turned, (block, mut squares)| {
+        let (mut base, turn) = (Complex::ONE, rotation(block * BINS));
+        for (([re, im], spectrum), table) in turned.iter_mut().zip(spectra.chunks(bins)).zip(table.chunks(BINS)) {
+            let places = re.iter_mut().zip(im).zip(&spectrum[block * BINS..]).zip(table);
             vectorized(
                 #[inline(always)]
-                || {
-                    let (mut base, turn) = (Complex::ONE, rotation(start));
-                    for (part, table) in table.chunks(BINS).enumerate() {
-                        let spectrum = &spectra[part * bins + start..];
-                        for ((row, bin), step) in turned.chunks_exact_mut(parts).zip(spectrum).zip(table) {
-                            row[part] = bin * (step * base);
-                        }
-                        base *= turn;
-                    }
-                    fft.forward(turned);
-                    for (r, squares) in squares.chunks_mut(BINS).enumerate() {
-                        squares
-                            .iter_mut()
-                            .zip(turned.chunks_exact(parts))
-                            .for_each(|(square, row)| *square = row[r].norm_sqr());
+                move || {
+                    for (((re, im), bin), step) in places {
+                        Complex { re: *re, im: *im } = bin * (step * base);
                     }
                 },
             );
-            Ok(())
-        })?;
-    let square = |r: usize, j: usize| squares[j / BINS * size + r * BINS + j % BINS];
-    parallel::for_each(power.chunks_mut(length).enumerate(), length, |(r, power)| {
+            base *= turn;
+        }
+        for (r, roots) in roots.chunks(parts).enumerate().take(parts / 2 + 1) {
+            for (row, found) in [(parts - r) % parts, r].into_iter().zip(&mirrored_squares(turned, roots)) {
+                squares.row_mut(row).as_slice_mut().expect("a row is contiguous").copy_from_slice(found);
+            }
+        }
+        Ok(())
+    })?;
+    let row = |r: usize| squares.row(r).to_slice().expect("a row is contiguous");
+    parallel::for_each(power.chunks_mut(length).enumerate(), length / 2, |(r, power)| {
         let (rising, falling) = power.split_at_mut(bins.min(power.len()));
-        rising.iter_mut().enumerate().for_each(|(j, power)| *power = square(r, j));
-        falling.iter_mut().zip(bins..).for_each(|(power, j)| *power = square(parts - 1 - r, length - j));
+        rising.copy_from_slice(&row(r)[..rising.len()]);
+        falling.iter_mut().rev().zip(&row(parts - 1 - r)[1..]).for_each(|(power, square)| *power = *square);
         Ok(())
     })
+}
+
+/// The squared moduli of Σ conj(root)·value and of Σ root·value, which share their products.
+fn mirrored_squares(values: &[[[f64; BINS]; 2]], roots: &[Complex]) -> [[f64; BINS]; 2] {
+    const WIDTH: usize = 8;
+    let mut squares = [[0.0; BINS]; 2];
+    vectorized(
+        #[inline(always)]
+        || {
+            for first in (0..BINS / WIDTH).map(|chunk| chunk * WIDTH) {
+                let [mut re_cos, mut im_cos, mut re_sin, mut im_sin] = [[0.0; WIDTH]; 4];
+                for ([re, im], root) in values.iter().zip(roots) {
+                    for lane in 0..WIDTH {
+                        re_cos[lane] = root.re.mul_add(re[first + lane], re_cos[lane]);
+                        im_cos[lane] = root.re.mul_add(im[first + lane], im_cos[lane]);
+                        re_sin[lane] = root.im.mul_add(re[first + lane], re_sin[lane]);
+                        im_sin[lane] = root.im.mul_add(im[first + lane], im_sin[lane]);
+                    }
+                }
+                for lane in 0..WIDTH {
+                    let square = |re: f64, im: f64| re * re + im * im;
+                    squares[0][first + lane] = square(re_cos[lane] + im_sin[lane], im_cos[lane] - re_sin[lane]);
+                    squares[1][first + lane] = square(re_cos[lane] - im_sin[lane], im_cos[lane] + re_sin[lane]);
+                }
+            }
+        },
+    );
+    squares
 }
 
 /// A modified Daniell window is the mean of two neighbouring equal windows, so a tall peak leaves no trace outside it.

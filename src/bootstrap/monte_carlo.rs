@@ -23,6 +23,9 @@ impl Default for Grid {
 
 /// [`meboot`](super::meboot) on a grid of targets, from the highest to the lowest, with `options.count` replicates
 /// of each.
+///
+/// Set that count: the default options ask for 999 at each of the default grid's 201 targets, where Python's
+/// `monte_carlo` asks for 30.
 pub fn monte_carlo<'a>(x: impl Into<Table<'a>>, grid: &Grid, options: &MebootOptions) -> Result<Bootstrap> {
     let (x, lowest, Grid { step, exponent, .. }) = (x.into(), options.metric.lowest(), *grid);
     let (lower, upper) = grid.rho_range.unwrap_or((lowest, 1.0));

@@ -60,7 +60,7 @@ pub enum Spread {
 /// Options of [`meboot`](super::meboot) and [`monte_carlo`](super::monte_carlo).
 #[derive(Debug, Clone, Copy)]
 pub struct MebootOptions {
-    /// The number of replicates; for [`monte_carlo`](super::monte_carlo), of each target.
+    /// The number of replicates, by default 999. For [`monte_carlo`](super::monte_carlo) it is that of each target.
     pub count: usize,
     /// The measure of association.
     pub metric: Metric,

@@ -100,7 +100,7 @@ pub fn causation_matrix<'a>(x: impl Into<Table<'a>>, options: &CausationOptions)
 }
 
 /// The strength from x to y, of at least one finite pair.
-pub(crate) fn strength(x: &[f64], y: &[f64], lag: Lag) -> Result<f64> {
+pub(crate) fn causal_strength(x: &[f64], y: &[f64], lag: Lag) -> Result<f64> {
     Ok(strengths(&Columns::new([x, y]), &[lag.of(x)?; 2])?[[0, 1]])
 }
 

@@ -24,15 +24,14 @@ mod pair;
 mod permutation;
 mod variable;
 
-pub(crate) use causation::strength;
+pub(crate) use causation::causal_strength;
 pub use causation::{Causation, CausationMatrix, CausationOptions, Lag, causation, causation_matrix};
 pub(crate) use copula::copula_of;
 pub use copula::{CopulaOptions, copula};
 pub use matrix::{DependenceMatrix, DependenceMatrixOptions, dependence_between, dependence_matrix};
 pub use normalize::{NormalizeOptions, normalize, normalize_samples};
-pub(crate) use pair::Partner;
-pub(crate) use pair::directed_of_sorted;
 pub use pair::{Dependence, DependenceOptions, cell_edges, dependence};
+pub(crate) use pair::{Partner, directed_of_sorted};
 pub use permutation::{PermutationOptions, PermutationTest, Statistic, causation_test, dependence_test};
 
 /// The fewest rows that a public function of this module takes.

@@ -7,7 +7,7 @@ use super::{CausationOptions, DependenceOptions, MIN_ROWS, causation};
 use crate::numeric::monte_carlo::{Alternative, pvalue};
 use crate::numeric::quantile;
 use crate::numeric::random::{Stream, Streams, shuffle};
-use crate::numeric::sort::argsort;
+use crate::numeric::sort::{argsort, scatter};
 use crate::runtime::{Result, check, memory, parallel, pass};
 
 /// A shuffle whose statistic is this close to the observed one counts as equally extreme.
@@ -93,11 +93,11 @@ pub fn causation_test(
 ) -> Result<PermutationTest> {
     let observed = causation(x, y, measure)?;
     let (n, (forward_lag, backward_lag)) = (x.len(), observed.lags);
-    let (x_order, y_order) = (argsort(x)?.order, argsort(y)?.order);
+    let (x_order, y_sorted) = (argsort(x)?.order, argsort(y)?);
     let x_forward = Lagged::new(x, &x_order, forward_lag)?;
     if observed.lags == (0, 0) {
         // Without a lag the same values are kept in any order, so the cells stay as they are.
-        let (x, y) = (x_forward, Lagged::new(y, &y_order, 0)?);
+        let (x, y) = (x_forward, Lagged::new(y, &y_sorted.order, 0)?);
         return run(observed.net, n, SHUFFLE_COST * n, options, |pairing, stream| {
             let [there, back] = x.strengths(&y, pairing.at_random(&x.kept.cells, &y.kept.cells, stream))?;
             Ok(net(there, back))
@@ -106,10 +106,9 @@ pub fn causation_test(
     let x_backward = (backward_lag != forward_lag).then(|| Lagged::new(x, &x_order, backward_lag)).transpose()?;
     run(observed.net, n, PREPARE_COST * n, options, |pairing, stream| {
         // Shuffling the rows that the sorted values go to leaves the order known.
-        let mut order = pass::copy(&y_order)?;
+        let mut order = pass::copy(&y_sorted.order)?;
         shuffle(stream, &mut order);
-        let mut shuffled = memory::zeros(n)?;
-        order.iter().zip(&y_order).for_each(|(&to, &from)| shuffled[to as usize] = y[from as usize]);
+        let shuffled = scatter(&y_sorted.values, &order)?;
         let mut strengths = |x: &Lagged, lag| {
             let y = Lagged::new(&shuffled, &order, lag)?;
             x.strengths(&y, pairing.by_row(&x.kept, &y.kept)?)

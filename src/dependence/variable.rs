@@ -6,8 +6,8 @@ use super::Dependence;
 use super::cells::Cells;
 use super::deviation::in_range;
 use crate::numeric::random::{Stream, shuffle};
-use crate::numeric::sort::{Sorted, argsort};
-use crate::runtime::{Result, memory, parallel, pass};
+use crate::numeric::sort::{Sorted, argsort, gather};
+use crate::runtime::{Result, memory, parallel};
 
 /// Rough nanoseconds a row: to sort and cut a variable, and to measure one direction.
 pub(super) const PREPARE_COST: usize = 20;
@@ -33,7 +33,7 @@ impl<'a> Variable<'a> {
     /// The same, without a sort, where the `order` of the rows is known.
     pub(super) fn in_order(values: impl Into<Cow<'a, [f64]>>, order: Vec<u32>) -> Result<Self> {
         let (values, factor) = in_range(values.into())?;
-        let sorted = pass::map(&order, |row| values[row as usize])?;
+        let sorted = gather(&values, &order)?;
         Ok(Self { values, factor, order, cells: Cells::new(sorted.into()) })
     }
 
@@ -56,8 +56,8 @@ pub(super) fn order_of_subset(order: &[u32], count: usize, renumber: impl Fn(u32
     Ok(subset)
 }
 
-/// Writes the values of the rows in `order`.
-fn gather(values: &[f64], order: &[u32], gathered: &mut [f64]) {
+/// A [`gather`] into memory that is already held.
+fn gather_into(values: &[f64], order: &[u32], gathered: &mut [f64]) {
     gathered.iter_mut().zip(order).for_each(|(slot, &row)| *slot = values[row as usize]);
 }
 
@@ -79,7 +79,7 @@ impl Pairing {
         let sides = [(&y.values, &x.order, &mut self.y_along_x), (&x.values, &y.order, &mut self.x_along_y)];
         parallel::for_each(sides.into_iter(), x.order.len(), |(values, order, gathered)| {
             gathered.resize(order.len(), 0.0);
-            gather(values, order, gathered);
+            gather_into(values, order, gathered);
             Ok(())
         })?;
         Ok(self)
@@ -90,7 +90,7 @@ impl Pairing {
         self.ranks.clear();
         self.ranks.extend(0..x.sorted.len() as u32);
         shuffle(stream, &mut self.ranks);
-        gather(&y.sorted, &self.ranks, &mut self.y_along_x);
+        gather_into(&y.sorted, &self.ranks, &mut self.y_along_x);
         self.ranks.iter().zip(x.sorted.iter()).for_each(|(&rank, &value)| self.x_along_y[rank as usize] = value);
         self
     }

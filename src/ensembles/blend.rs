@@ -28,23 +28,23 @@ fn lattice(members: usize) -> Vec<Vec<f64>> {
 }
 
 /// The best weights for the members' predictions, with that blend and its score.
-pub(super) fn choose_weights(judge: &Judge, members: &[Vec<f64>]) -> Result<(Vec<f64>, Vec<f64>, Score)> {
+pub(super) fn choose_weights(judge: &Judge, members: &[&[f64]]) -> Result<(Vec<f64>, Vec<f64>, Score)> {
     let mut candidates = lattice(members.len());
     if !judge.has_custom_loss() {
         // Each member alone stays in the running, so that rounding cannot leave the blend behind one of them.
         let least = candidates[least_quadratic(judge, members, &candidates)].clone();
         candidates.retain(|weights| *weights == least || weights.contains(&1.0));
     }
-    let blend_by = |weights: &[f64]| blend(weights.iter().copied().zip(members.iter().map(Vec::as_slice)));
+    let blend_by = |weights: &[f64]| blend(weights.iter().copied().zip(members.iter().copied()));
     let scores = candidates.iter().map(|weights| judge.score(&blend_by(weights)?)).collect::<Result<Vec<_>>>()?;
     let winner = best(&scores);
     Ok((candidates[winner].clone(), blend_by(&candidates[winner])?, scores[winner]))
 }
 
 /// The default loss is a quadratic form in the weights, so no blend has to be made to find the least.
-fn least_quadratic(judge: &Judge, members: &[Vec<f64>], candidates: &[Vec<f64>]) -> usize {
+fn least_quadratic(judge: &Judge, members: &[&[f64]], candidates: &[Vec<f64>]) -> usize {
     let pairs = (0..members.len()).flat_map(|a| (0..members.len()).map(move |b| (a, b)));
-    let products: Vec<_> = pairs.map(|(a, b)| (a, b, judge.error_product(&members[a], &members[b]))).collect();
+    let products: Vec<_> = pairs.map(|(a, b)| (a, b, judge.error_product(members[a], members[b]))).collect();
     let loss = |weights: &Vec<f64>| products.iter().map(|&(a, b, product)| weights[a] * weights[b] * product).sum();
     let losses: Vec<f64> = candidates.iter().map(loss).collect();
     let least = losses[best(&losses)];

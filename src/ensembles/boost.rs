@@ -6,7 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::learner::Learners;
-use super::loss::{Score, best};
+use super::loss::best;
 use super::model::Stack;
 use super::options::BoostOptions;
 use super::stack::{OPTIMISM, stack_on};
@@ -105,11 +105,8 @@ fn hold_epochs(
     if entrants.len() == 1 {
         return Ok(vec![0; splits.len()]);
     }
-    let winner = |epoch: usize| {
-        let scores: Vec<Score> =
-            Learners::new(sample, spans, &splits[epoch..=epoch], &options.stack)?.score(entrants)?;
-        Ok(best(&scores))
-    };
+    let winner =
+        |epoch| Ok(best(&Learners::new(sample, spans, &splits[epoch..=epoch], &options.stack)?.score(entrants)?));
     // The caller's loss may only be called on the calling thread.
     match options.stack.loss {
         Some(_) => (0..splits.len()).map(winner).collect(),

@@ -40,7 +40,7 @@ impl<'a> Learners<'a> {
     ) -> Result<Self> {
         let (rows, columns) = (sample.y.len(), sample.columns.len());
         // Each split alone might be granted, so ask once for the whole.
-        memory::with_capacity::<f64>(memory::elements::<f64>(&[3, splits.len(), rows, columns])?)?;
+        memory::ensure_available::<f64>(&[3, splits.len(), rows, columns])?;
         let folds = parallel::map(splits.len(), 40 * rows * columns, |at| {
             let (training, held_out) = splits[at].apply(sample)?;
             let balance = Balance::new(&training, options.balance)?;

@@ -4,14 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::loss::class_counts;
 use super::options::StackOptions;
+use super::splits::Validation;
 use crate::dependence::Lag;
-use crate::ensembles::Validation;
-use crate::regression::Cuts;
 use crate::regression::fit::{Fit, edges_of};
 use crate::regression::grid::{Axis, Intervals, Points, Response};
 use crate::regression::index::{self, Index};
-use crate::regression::sample::{Sample, class_codes};
-use crate::regression::{Center, Metric, Order, Reduce, RegressionOptions};
+use crate::regression::sample::{Sample, class_codes, slices};
+use crate::regression::{Center, Cuts, Metric, Order, Reduce, RegressionOptions};
 use crate::runtime::{Result, memory, parallel};
 
 /// A sample with each column cut at its edges. Grids on any of its columns share that work.
@@ -23,7 +22,7 @@ pub(super) struct CutSample<'a> {
 
 impl<'a> CutSample<'a> {
     pub(super) fn new(sample: Sample<'a>, order: Order) -> Result<Self> {
-        let cuts = Cuts { order, center: Center::Gravity, round_integers: true };
+        let cuts = Cuts { order, ..Cuts::default() };
         let intervals = parallel::map(sample.columns.len(), 40 * sample.y.len(), |column| {
             Intervals::new(&sample.columns[column], &edges_of(&*sample.sorted(column)?, &sample.y, cuts)?.1)
         })?;
@@ -58,7 +57,7 @@ impl GridMember {
     }
 
     pub(super) fn on_index(sample: &Sample, weights: &[f64], options: &StackOptions) -> Result<Self> {
-        let columns: Vec<&[f64]> = sample.columns.iter().map(AsRef::as_ref).collect();
+        let columns = slices(&sample.columns);
         let index = (columns.len() > 1).then(|| Index::new(&columns, weights.to_vec(), 0.0));
         let projected = index.as_ref().map(|index| index.project(&columns)).transpose()?;
         let line = Sample::new(&[projected.as_deref().unwrap_or(columns[0])], &sample.y, sample.classes);

@@ -10,11 +10,9 @@ use super::options::Member;
 use super::splits::{Split, validation_rows};
 use crate::numeric::holdout;
 use crate::numeric::interval::Interval;
-use crate::numeric::sort::gather;
-use crate::numeric::sort::sorted;
+use crate::numeric::sort::{gather, sorted};
 use crate::regression::fit::Fit;
 use crate::regression::sample::slices;
-use crate::regression::scores::root_mean_square;
 use crate::regression::training::Training;
 use crate::runtime::{Lazy, Result, Stored, Table, ensure, memory, pass};
 
@@ -132,7 +130,7 @@ impl Stack {
 
     /// The root of the mean squared residual.
     pub fn rmse(&self) -> Result<f64> {
-        Ok(root_mean_square(&self.residuals()?))
+        self.training.rmse(self.fitted()?)
     }
 
     /// The share of the training rows that a classifier gets right.

@@ -33,9 +33,11 @@ pub enum Cutoff {
     Auto,
 }
 
-/// A function of the actual and the predicted values or labels. Lower is better.
+/// A closure `|actual: &[f64], predicted: &[f64]| -> Result<f64>` of values or labels. Lower is better.
 ///
-/// It is called on the calling thread, and only while fitting. An error that it returns stops the fit.
+/// The actual values come first, as in scikit-learn's metrics. [`forecast::Loss`](crate::forecast::Loss) has the
+/// opposite order, by design. It must be `Sync`, but is called on the calling thread, and only while fitting. An error,
+/// or a result that is not finite, stops the fit.
 #[derive(Clone, Copy)]
 pub struct Loss<'a>(pub &'a LossFunction<'a>);
 
@@ -108,7 +110,7 @@ impl StackOptions<'_> {
         let (columns, classes) = (training.columns().len(), training.classes().map(<[f64]>::len));
         let of_members =
             RegressionOptions { order: self.order, reduce: Some(self.reduce.clone()), ..Default::default() };
-        of_members.check(y.len(), columns, classes.is_some())?;
+        of_members.check(columns, classes.is_some())?;
         ensure!(classes != Some(1), "y has a single class, but classification needs at least 2");
         ensure!(!self.members.is_empty(), "members must name at least one regression");
         for (name, counts) in [("keep", &self.keep), ("neighbors", &self.neighbors)] {

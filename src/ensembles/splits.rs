@@ -59,7 +59,7 @@ impl Validation {
             Self::Holdout { share, repeats } => {
                 ensure!(share > 0.0 && share < 1.0, "holdout must lie strictly between 0 and 1, not {share}");
                 let size = ((share * n as f64 + 0.5) as usize).clamp(1, n - 2);
-                memory::with_capacity::<u32>(checked_count(repeats)? * size)?;
+                memory::ensure_available::<u32>(&[checked_count(repeats)?, size])?;
                 parallel::map(repeats, 10 * n, |repeat| {
                     let line = line(sample, streams, repeat)?;
                     Ok(Split::of((0..size).map(|i| line[(2 * i + 1) * n / (2 * size)]), n))

@@ -9,7 +9,7 @@ use super::splits::Split;
 use crate::numeric::random::Streams;
 use crate::regression::sample::{Sample, slices};
 use crate::regression::training::Training;
-use crate::runtime::{Result, Table, memory, parallel, pass};
+use crate::runtime::{Result, Table, memory, parallel};
 
 /// Held-out errors flatter a model whose choices were tuned on them, by about this many rows' worth.
 pub(super) const OPTIMISM: f64 = 3.0;
@@ -40,7 +40,7 @@ pub(super) fn stack_on(
     let judge = Judge::new(&sample, &splits, options)?;
     let tuner = Tuner { sample: &sample, splits: &splits, distance_weights: &distance_weights, options, judge: &judge };
     let (winners, keep) = tuner.tune()?;
-    let predictions: Vec<_> = winners.iter().map(|winner| pass::copy(&winner.predictions)).collect::<Result<_>>()?;
+    let predictions = Vec::from_iter(winners.iter().map(|winner| &winner.predictions[..]));
     let (weights, cv_fitted, score) = choose_weights(&judge, &predictions)?;
     let cutoff = match (options.cutoff, sample.classes) {
         (Cutoff::At(cutoff), _) => cutoff,
@@ -97,7 +97,7 @@ impl Tuner<'_> {
         let indexed = has(Member::Index) || has(Member::IndexGrid);
         let keeps = if indexed { candidates(&options.keep, sample.columns.len()) } else { Vec::new() };
         // The predictions come in many pieces, each of which might be granted: ask once for the whole.
-        memory::with_capacity::<f64>(memory::elements::<f64>(&[self.judge.size(), counts.len() + keeps.len()])?)?;
+        memory::ensure_available::<f64>(&[self.judge.size(), counts.len() + keeps.len()])?;
         let cost = 100 * sample.y.len() * (sample.columns.len() + 3);
         let grid_counts = has(Member::Grid).then_some(&counts[..]);
         let trials = parallel::map(splits.len(), cost, |at| self.try_split(&splits[at], grid_counts, &keeps))?;

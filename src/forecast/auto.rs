@@ -5,8 +5,9 @@ use std::fmt::Display;
 use super::blend::Blend;
 use super::bounds::{Bounds, band, critical};
 use super::history::History;
+use super::loss::Loss;
 use super::outcome::{Model, SeasonalForecast};
-use super::search::{Loss, Search, search};
+use super::search::{Search, search};
 use super::{check_horizon, check_positive};
 use crate::runtime::{Result, check, ensure, memory};
 

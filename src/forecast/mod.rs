@@ -21,6 +21,7 @@ mod bounds;
 mod components;
 mod corrections;
 mod history;
+mod loss;
 mod many;
 mod outcome;
 mod panel;
@@ -35,12 +36,14 @@ pub use auto::{AutoArmaOptions, auto_arma};
 #[cfg(feature = "python")]
 pub(crate) use bounds::{BorrowedBounds, Bounds};
 pub use components::Method;
+pub use loss::Loss;
 pub use many::{Forecaster, Forecasts, forecast_many};
 pub use outcome::{Model, SeasonalForecast};
 pub use panel::{Lags, PanelForecast, PanelOptions, PanelWeights, PerColumn, nowcast, var_forecast};
-pub use search::{Loss, Search};
+pub use search::Search;
 pub use seasonality::{Seasonality, SeasonalityOptions, seasonality};
 
+use crate::numeric::sum::min_max;
 use crate::runtime::{Result, check, ensure};
 
 /// The most steps that a forecast may have.
@@ -62,6 +65,12 @@ fn ascending_and_distinct(values: impl IntoIterator<Item = usize>) -> Vec<usize>
     values.sort_unstable();
     values.dedup();
     values
+}
+
+/// The largest |value|.
+fn magnitude(values: &[f64]) -> f64 {
+    let (low, high) = min_max(values);
+    high.max(-low)
 }
 
 /// The mean of the squares, each weighted by 0.95 to the power of its age.

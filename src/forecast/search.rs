@@ -1,15 +1,14 @@
 //! The greedy search for the periods and the method of `arma`, scored on the last values of the series.
 
-use std::fmt::{self, Debug, Display};
+use std::fmt::Display;
 
 use super::arma::{forecast_with, shares, weights_of_given};
 use super::components::{Components, Method, Recipe};
-use super::history::{History, Units};
+use super::history::History;
+use super::loss::Judge;
 use super::outcome::Model;
 use super::{AutoArmaOptions, ascending_and_distinct};
 use crate::moments::Summary;
-use crate::numeric::simd::greater;
-use crate::numeric::sum::{mean, min_max, sums};
 use crate::runtime::{Result, ensure, memory, parallel, progress};
 
 /// The forecasts of this many trials are held at once.
@@ -25,20 +24,6 @@ pub enum Search {
     Quick,
     /// Finds periods with each method.
     Full,
-}
-
-/// A function of a forecast and the actual values, to be minimised. NaN counts as +∞.
-///
-/// It is only ever called on the calling thread.
-#[derive(Clone, Copy)]
-pub struct Loss<'a>(pub &'a LossFunction<'a>);
-
-type LossFunction<'a> = dyn Fn(&[f64], &[f64]) -> Result<f64> + Sync + 'a;
-
-impl Debug for Loss<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("Loss(..)")
-    }
 }
 
 /// A forecast of the validation values from some of the candidates, named by their positions.
@@ -185,46 +170,5 @@ impl Trials<'_> {
             progress::checkpoint()?;
         }
         Ok(winner)
-    }
-}
-
-/// Scores forecasts of the `actual` values. Both are in the units of the history.
-struct Judge<'a> {
-    actual: &'a [f64],
-    /// Their mean, unless they are constant.
-    centre: Option<f64>,
-    units: Units,
-    custom: Option<Loss<'a>>,
-}
-
-fn varies(values: &[f64]) -> bool {
-    let (low, high) = min_max(values);
-    low < high
-}
-
-impl<'a> Judge<'a> {
-    fn new(actual: &'a [f64], units: Units, custom: Option<Loss<'a>>) -> Self {
-        Self { actual, centre: varies(actual).then(|| mean(actual)), units, custom }
-    }
-
-    fn loss(&self, forecast: &[f64]) -> Result<f64> {
-        let restored = |values: &[f64]| memory::collect(values.iter().map(|value| value / self.units.factor));
-        let squared_error = || sums([forecast, self.actual], |[f, a]| [(f - a) * (f - a)])[0];
-        let loss = match (self.custom, self.centre) {
-            (Some(Loss(custom)), _) => custom(&restored(forecast)?, &restored(self.actual)?)?,
-            (None, None) => squared_error() / forecast.len() as f64,
-            (None, Some(_)) if !varies(forecast) => f64::INFINITY,
-            (None, Some(centre)) => {
-                // The co-lower and co-upper partial moments together.
-                let own = mean(forecast);
-                squared_error() / sums([forecast, self.actual], |[f, a]| [greater((f - own) * (a - centre), 0.0)])[0]
-            }
-        };
-        Ok(if loss.is_nan() { f64::INFINITY } else { loss })
-    }
-
-    /// A loss as it is reported. Only the plain mean squared error has units.
-    fn in_own_units(&self, loss: f64) -> f64 {
-        if self.custom.is_none() && self.centre.is_none() { loss / self.units.factor / self.units.factor } else { loss }
     }
 }

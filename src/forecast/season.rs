@@ -1,7 +1,8 @@
 //! Finds the one season of a series by a penalised analysis of variance of its phases.
 
+use super::magnitude;
 use crate::numeric::simd::vectorized;
-use crate::numeric::sum::{min_max, sum, sums};
+use crate::numeric::sum::{sum, sums};
 use crate::runtime::{Result, parallel, pass};
 use crate::series::detrend::Line;
 
@@ -20,8 +21,7 @@ pub(super) fn find_season(x: &[f64]) -> Result<usize> {
     }
     let mut residuals = pass::copy(x)?;
     Line::fit(x).remove(&mut residuals);
-    let size = |(low, high): (f64, f64)| high.max(-low);
-    if size(min_max(&residuals)) <= 1e-14 * size(min_max(x)) {
+    if magnitude(&residuals) <= 1e-14 * magnitude(x) {
         return Ok(1);
     }
     let filtered = Filtered::new(&residuals);

@@ -36,8 +36,7 @@ pub(super) fn predict(
     if n < ROWS_PER_TERM {
         return Ok(None);
     }
-    // Fails at once if the candidates cannot be held.
-    memory::with_capacity::<f64>(memory::elements::<f64>(&[2, count, n + 1])?)?;
+    memory::ensure_available::<f64>(&[2, count, n + 1])?;
     let mut fit = Stepwise::new(surprises, parallel::map(count, 5 * n, |k| Offer::new(candidate(k)?).map(Some))?);
     let mut taken = Vec::new();
     while taken.len() < MOST_TAKEN

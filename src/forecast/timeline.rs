@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use super::blend::Blend;
 use super::history::{History, Units};
+use super::magnitude;
 use crate::numeric::quantile::interpolate;
-use crate::numeric::sum::{mean, min_max};
+use crate::numeric::sum::mean;
 use crate::runtime::{Result, check, invalid, memory, pass};
 
 /// Surprises within this share of the largest value are rounding.
@@ -50,9 +51,8 @@ impl Timeline {
         let mut blend = Blend::new(&grid, (rows - 1 - last).div_ceil(step), period)?;
         let centre = mean(&blend.surprises);
         blend.surprises.iter_mut().for_each(|surprise| *surprise -= centre);
-        let size = |(low, high): (f64, f64)| high.max(-low);
         let mut cumulated = None;
-        if size(min_max(&blend.surprises)) > SILENT_WITHIN * size(min_max(&grid)) {
+        if magnitude(&blend.surprises) > SILENT_WITHIN * magnitude(&grid) {
             let sums = cumulated.insert(memory::zeros(last + 1)?);
             for (row, surprise) in (start..).step_by(step).zip(&blend.surprises) {
                 sums[row + step] = sums[row] + surprise;

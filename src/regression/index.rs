@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::options::Reduce;
 use super::sample::Sample;
 use super::scores::correlation;
-use crate::dependence::{self, Lag, directed_of_sorted};
+use crate::dependence::{Lag, causal_strength, directed_of_sorted};
 use crate::numeric::ranks::{average_ranks, average_ranks_into};
 use crate::numeric::simd::{greater, lesser, vectorized};
 use crate::numeric::sort::{Sorted, argsort, gather};
@@ -28,7 +28,7 @@ pub(crate) fn weights(sample: &Sample, reduce: &Reduce, lag: Lag) -> Result<Vec<
         Ok(correlation(&ranks, &y_ranks).unwrap_or(0.0))
     };
     let dependence = |x: &Sorted| directed_of_sorted(&x.values, &gather(y, &x.order)?);
-    let causation = |column: usize| dependence::strength(&sample.columns[column], y, lag);
+    let causation = |column: usize| causal_strength(&sample.columns[column], y, lag);
     parallel::map(sample.columns.len(), 15 * rows, |column| match reduce {
         Reduce::Correlation => spearman(&*sample.sorted(column)?),
         Reduce::Dependence => dependence(&*sample.sorted(column)?),

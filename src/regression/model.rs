@@ -58,7 +58,7 @@ struct HeldOut {
 impl Regression {
     fn new(x: Table, y: &[f64], options: &RegressionOptions) -> Result<Self> {
         let training = Training::new(x, y, 2, options.task, &options.categorical, options.encoding)?;
-        options.check(y.len(), training.columns().len(), training.classes().is_some())?;
+        options.check(training.columns().len(), training.classes().is_some())?;
         let fit = Fit::new(&training.sample(), options, None)?;
         // The encoder keeps the levels.
         let options = RegressionOptions { categorical: Vec::new(), ..options.clone() };
@@ -117,7 +117,7 @@ impl Regression {
 
     /// The root of the mean squared residual.
     pub fn rmse(&self) -> Result<f64> {
-        Ok(scores::root_mean_square(&self.residuals()?))
+        self.training.rmse(self.fitted()?)
     }
 
     /// The share of the training rows that a classifier gets right.

@@ -103,8 +103,8 @@ pub struct RegressionOptions {
 }
 
 impl RegressionOptions {
-    /// Refuses what does not suit a model of this many `rows` and encoded `columns`.
-    pub(crate) fn check(&self, rows: usize, columns: usize, classifies: bool) -> Result<()> {
+    /// Refuses what does not suit a model of this many encoded `columns`. Causation checks the lag itself.
+    pub(crate) fn check(&self, columns: usize, classifies: bool) -> Result<()> {
         self.order.check()?;
         check::non_negative("threshold", self.threshold)?;
         if let Neighbors::Count(count) = self.neighbors {
@@ -116,9 +116,6 @@ impl RegressionOptions {
             check::finite("reduce", weights)?;
             let moderate = weights.iter().all(|weight| weight.abs() <= MAX_WEIGHT);
             ensure!(moderate, "the weights in reduce must lie between -{MAX_WEIGHT:e} and {MAX_WEIGHT:e}");
-        }
-        if columns > 1 && matches!(self.reduce, Some(Reduce::Causation | Reduce::All)) {
-            ensure!(self.lag <= rows - 2, "lag can be at most {} for {rows} rows, but is {}", rows - 2, self.lag);
         }
         ensure!(!(self.smooth && classifies), "smooth does not apply to classification");
         ensure!(

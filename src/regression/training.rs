@@ -76,6 +76,11 @@ impl Training {
     pub(crate) fn r2(&self, fitted: &[f64]) -> f64 {
         if self.classes.is_some() { scores::accuracy(&self.y, fitted) } else { scores::r2(&self.y, fitted) }
     }
+
+    /// The root of the mean squared residual.
+    pub(crate) fn rmse(&self, fitted: &[f64]) -> Result<f64> {
+        Ok(scores::root_mean_square(&self.residuals(fitted)?))
+    }
 }
 
 /// The distinct labels, ascending, if the task is classification.

@@ -18,6 +18,7 @@ use self::points::Points;
 pub use self::points::{At, Column};
 use crate::numeric::encoding::{Categorical, Encoder, Encoding};
 use crate::numeric::sum::mean;
+use crate::regression::sample::slices;
 use crate::runtime::{Result, Table, check, ensure, memory, parallel};
 
 /// Options of [`partial_derivative`].
@@ -75,7 +76,7 @@ pub fn partial_derivative<'a>(
     options.neighbors.map_or(Ok(()), |count| check::at_least("neighbors", count, 1))?;
     let contrasts = Contrasts(Encoder::new(x, &options.categorical, Encoding::OneHot)?);
     let (columns, names) = (contrasts.encode(x)?, contrasts.keep(contrasts.0.names()));
-    let columns: Vec<&[f64]> = columns.iter().map(AsRef::as_ref).collect();
+    let columns = slices(&columns);
     check::finite("y", y)?;
     let design = Design::new(&columns, &names, y, options.degree)?;
     let points = Points::new(&options.at, &columns, &names, &contrasts)?;

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::loss::{Score, best};
 use crate::numeric::random::{Stream, shuffle};
-use crate::runtime::{Result, progress};
+use crate::runtime::{Result, memory, progress};
 
 /// Some columns of x. Subsets are ordered by size, and then by their columns.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +38,8 @@ pub(super) fn try_subsets(
     score: impl Fn(&[Subset]) -> Result<Vec<Score>>,
 ) -> Result<(Vec<Subset>, Vec<Score>)> {
     let exhaustive = columns <= (trials + 1).ilog2() as usize;
+    // Each subset is small, and is held several times over: ask once for the whole.
+    memory::ensure_available::<usize>(&[3, trials, columns])?;
     let mut tried =
         if exhaustive { all_subsets(columns) } else { random_subsets(columns, trials.div_ceil(2), stream)? };
     let first = Vec::from_iter(tried.iter().cloned());

@@ -7,7 +7,7 @@ use super::history::History;
 use super::outcome::{Model, SeasonalForecast};
 use super::{ascending_and_distinct, check_horizon, check_positive};
 use crate::runtime::progress::Steps;
-use crate::runtime::{Result, check, ensure, memory, parallel};
+use crate::runtime::{Result, check, ensure};
 use crate::series::periods::Variation;
 
 /// The weights of the periods. They are scaled to sum to 1.
@@ -164,8 +164,6 @@ pub(super) fn forecast_with(
     weights: &[f64],
     horizon: usize,
 ) -> Result<Vec<f64>> {
-    // With thousands of periods and steps, their sums alone can outgrow the memory.
-    memory::with_capacity::<[f64; 8]>(periods.iter().map(|&period| period.min(horizon)).sum())?;
-    let components = parallel::map(periods.len(), series.len(), |k| Ok(Components::new(series, periods[k], horizon)))?;
+    let components = Components::of_periods(series, periods, horizon)?;
     recipe.forecast(&components.iter().zip(weights.iter().copied()).collect::<Vec<_>>(), horizon)
 }

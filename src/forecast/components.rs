@@ -67,8 +67,14 @@ fn component(series: &[f64], time: usize, period: usize) -> impl Iterator<Item =
 }
 
 impl<'a> Components<'a> {
-    /// For a `period` of at most the number of `observed` values.
-    pub(super) fn new(observed: &'a [f64], period: usize, horizon: usize) -> Self {
+    /// For `periods` of at most the number of `observed` values.
+    pub(super) fn of_periods(observed: &'a [f64], periods: &[usize], horizon: usize) -> Result<Vec<Self>> {
+        // With thousands of periods and steps, their sums and a forecast's copy of them can outgrow the memory.
+        memory::ensure_available::<Sums>(&[2, periods.iter().map(|&period| period.min(horizon)).sum()])?;
+        parallel::map(periods.len(), observed.len(), |k| Ok(Self::new(observed, periods[k], horizon)))
+    }
+
+    fn new(observed: &'a [f64], period: usize, horizon: usize) -> Self {
         let sums_at = |step: usize| {
             let origin = observed[observed.len() + step - period];
             let mut sums = Sums { origin, count: 0.0, total: 0.0, by_age: 0.0 };

@@ -48,9 +48,8 @@ pub(super) fn search(
     let longest = training.len() / if training.len() >= 350 { 4 } else { 3 };
     let periods = ascending_and_distinct(candidates.iter().copied().filter(|&period| period <= longest));
     ensure!(!periods.is_empty(), "{name} is too short for the candidates: one must be at most {longest}");
-    let prepare = |k: usize| Ok(Components::new(training, periods[k], actual.len()));
     let trials = Trials {
-        candidates: parallel::map(periods.len(), training.len(), prepare)?,
+        candidates: Components::of_periods(training, &periods, actual.len())?,
         weights: weights_of_given(training, &periods),
         judge: Judge::new(actual, units, options.loss),
     };

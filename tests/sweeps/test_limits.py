@@ -7,6 +7,7 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import nns_rs as nns
@@ -29,13 +30,17 @@ def stop(task, done, total):
     raise StoppedError
 
 
-def try_large_counts(bound, trying):
+def cap_memory():
     import resource
 
-    nns.set_progress(stop)
     nns.set_threads(1)
     mapped = int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     resource.setrlimit(resource.RLIMIT_AS, (mapped + SPARE_BYTES,) * 2)
+
+
+def try_large_counts(bound, trying):
+    nns.set_progress(stop)
+    cap_memory()
     for name in inspect.signature(bound.function).parameters.keys() - bound.data_names:
         for count in LARGE:
             trying.value = f"{name}={count}".encode()
@@ -52,3 +57,27 @@ def test_large_counts_never_abort_or_hang(case):
     outcome = child.exitcode
     child.kill()
     assert outcome == 0, f"{'hangs' if outcome is None else 'dies'} with {trying.value.decode()}"
+
+
+def expect_memory_error(attempt):
+    cap_memory()
+    with pytest.raises(MemoryError):
+        attempt(np.random.default_rng(0).normal(size=(100_000, 3)))
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda x: nns.auto_arma(x[:, 0], 3, candidates=range(1, 20_000)),
+        lambda x: nns.stack(x[:, 1:], x[:, 0], order="max", neighbors=range(1, 20_000), holdout=1e-5, folds=1),
+        lambda x: nns.boost(x.reshape(60, -1)[:8], x[:8, 0], trials=100_000),
+    ],
+    ids=["candidates", "neighbors", "trials"],
+)
+def test_many_small_pieces_are_refused_as_a_whole(attempt):
+    child = multiprocessing.get_context("fork").Process(target=expect_memory_error, args=(attempt,), daemon=True)
+    child.start()
+    child.join(20)
+    outcome = child.exitcode
+    child.kill()
+    assert outcome == 0

@@ -8,6 +8,7 @@ use crate::numeric::neighbors::Neighbor;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::{greater, lesser, vectorized};
 use crate::numeric::sum::totals;
+use crate::runtime::{Result, memory};
 
 const LANES: usize = 4;
 /// The inverse kernel takes a distance to be at least this.
@@ -39,8 +40,9 @@ pub(super) struct Terms {
 }
 
 impl Kernels {
-    /// The `counts` ascend from at least 2.
-    pub(super) fn new(counts: &[usize]) -> Self {
+    /// The `counts` ascend from at least 2. Each of so many `threads` will hold its own [`Terms`].
+    pub(super) fn new(counts: &[usize], threads: usize) -> Result<Self> {
+        memory::ensure_available::<f64>(&[2 + 4 * threads, counts.iter().sum()])?;
         let (mut spans, mut present, mut by_rank) = (Vec::new(), Vec::<Chunk>::new(), Vec::<Chunk>::new());
         for &count in counts {
             let chunks = present.len()..present.len() + count.div_ceil(LANES);
@@ -50,7 +52,7 @@ impl Kernels {
             fill_by_rank(&mut by_rank[chunks.clone()].as_flattened_mut()[..count]);
             spans.push((count, chunks));
         }
-        Self { spans, present, by_rank }
+        Ok(Self { spans, present, by_rank })
     }
 
     /// For each count, the weights of that many of the nearest neighbours. They sum to 1.

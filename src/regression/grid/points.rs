@@ -10,7 +10,7 @@ use crate::numeric::neighbors::{Distance, Metric, Neighbor, Query, Search, Searc
 use crate::numeric::sort::sort;
 use crate::numeric::sum::min_max;
 use crate::regression::Center;
-use crate::runtime::{Lazy, Result, memory, parallel};
+use crate::runtime::{Lazy, Result, memory, parallel, pool};
 
 /// What a grid learns to predict.
 #[derive(Debug, Clone, Copy)]
@@ -105,7 +105,7 @@ impl Points {
         let counts: Vec<usize> = counts.iter().map(|&count| count.min(self.len())).collect();
         let (most, width) = (counts[counts.len() - 1], self.width());
         let singles = counts.partition_point(|&count| count == 1);
-        let kernels = Kernels::new(&counts[singles..]);
+        let kernels = Kernels::new(&counts[singles..], pool::threads().min(columns[0].len()))?;
         let search = self.search.get(|| {
             let distance = Distance::scaled(self.metric, &self.ranges, &self.weights);
             Search::new(&self.coordinates.chunks(self.len()).collect::<Vec<_>>(), distance, most)

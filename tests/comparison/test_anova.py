@@ -167,3 +167,8 @@ def test_refusals():
 
 def test_ctrl_c(rng):
     assert_interruptible(lambda: nns.anova(rng.normal(size=(10_000, 2)), permutations=10**6))
+
+
+def test_an_effect_beyond_float64_is_refused():
+    with pytest.raises(ValueError, match="too large for float64"):
+        nns.anova([1e308, 1.5e308, 1.2e308], [-1e308, -1.5e308, -1.1e308])

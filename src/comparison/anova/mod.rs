@@ -160,6 +160,10 @@ fn analyse(samples: &Samples, options: &AnovaOptions) -> Result<Anova> {
     });
     let null_distribution =
         (options.permutations > 0).then(|| simulation.deals(options.permutations, streams.branch(2))).transpose()?;
+    let effect = (k == 2).then(|| groups[1].origin - groups[0].origin + groups[1].center() - groups[0].center());
+    // The open end of a one-sided interval is infinite, and no other difference may become so.
+    let differences = effect.into_iter().chain(bounds.into_iter().flat_map(<[f64; 2]>::from));
+    differences.filter(|value| value.is_finite()).try_for_each(|value| check::in_range("groups", &[value / factor]))?;
     Ok(Anova {
         certainty,
         pvalue: null_distribution.as_ref().map(|null| pvalue(certainty, null, Alternative::Less, 1e-12)),
@@ -169,8 +173,7 @@ fn analyse(samples: &Samples, options: &AnovaOptions) -> Result<Anova> {
         cdf,
         pairwise,
         quartiles: Array2::from_shape_fn((k, 5), |(j, at)| quantile::of_sorted(samples.get(j), at as f64 / 4.0)),
-        effect: (k == 2)
-            .then(|| (groups[1].origin - groups[0].origin + groups[1].center() - groups[0].center()) / factor),
+        effect: effect.map(|effect| effect / factor),
         lower: bounds.map(|(lower, _)| lower / factor),
         upper: bounds.map(|(_, upper)| upper / factor),
         level: options.level,

@@ -10,10 +10,13 @@ use crate::numeric::sort::argsort;
 use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel};
 use crate::series::periods::Variation;
 
+/// More values in the earlier windows of a series would take many hours.
+const MOST_WINDOW_VALUES: f64 = 1e12;
+
 /// The number of earlier windows that set each series' scale. It does not shift one series against the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lag {
-    /// This many, at most n − 2.
+    /// This many, at most n − 2. Nor may lag·(n − lag) pass 10¹².
     Fixed(usize),
     /// For each direction, its source's best seasonal period up to √n, or 0 if it has none.
     Auto,
@@ -33,6 +36,12 @@ impl Lag {
             Self::Fixed(lag) => {
                 let most = n.saturating_sub(2);
                 ensure!(lag <= most, "lag must be at most {most} for {n} rows, not {lag}");
+                ensure!(
+                    lag as f64 * (n - lag) as f64 <= MOST_WINDOW_VALUES,
+                    "a lag of {lag} reads as many windows of {} rows, and the limit is {MOST_WINDOW_VALUES:e} values \
+                     in all; use a shorter lag",
+                    n - lag
+                );
                 Ok(lag)
             }
             Self::Auto if n < MIN_ROWS => Ok(0),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::Learners;
 use super::loss::best;
+use super::members::check_work;
 use super::model::Stack;
 use super::options::BoostOptions;
 use super::stack::{OPTIMISM, stack_on};
@@ -65,6 +66,9 @@ fn fit(x: Table, y: &[f64], options: &BoostOptions) -> Result<Boost> {
     let (spans, mut sample) = (Vec::from_iter(training.encoder.spans()), training.sample());
     let splits = options.stack.validation.splits(&sample, streams)?;
     sample.sort_columns()?;
+    let trials = options.trials.min(2_usize.saturating_pow(spans.len() as u32) - 1);
+    let predictions = splits.iter().map(|split| split.validation.len()).sum::<usize>().saturating_mul(trials);
+    check_work(&sample, predictions, &[y.len().isqrt() / 2], &options.stack)?;
 
     let learners = Learners::new(&sample, &spans, &splits, &options.stack)?;
     let stream = &mut streams.branch(0).stream(0);

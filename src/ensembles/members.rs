@@ -7,7 +7,7 @@ use super::options::StackOptions;
 use super::splits::Validation;
 use crate::dependence::Lag;
 use crate::regression::fit::{Fit, edges_of};
-use crate::regression::grid::{Axis, Intervals, Points, Response};
+use crate::regression::grid::{self, Axis, Intervals, Points, Response};
 use crate::regression::index::{self, Index};
 use crate::regression::sample::{Sample, class_codes, slices};
 use crate::regression::{Center, Cuts, Metric, Order, Reduce, RegressionOptions};
@@ -42,6 +42,17 @@ impl<'a> CutSample<'a> {
         let classes = sample.classes.map(|classes| Response::Classes { codes, count: classes.len() });
         Points::fit(&axes, classes.unwrap_or(Response::Values(&sample.y)), Center::Gravity, metric)
     }
+}
+
+/// Refuses at once to make so many predictions, over all splits, as the grid on all columns would take days for.
+pub(super) fn check_work(sample: &Sample, predictions: usize, counts: &[usize], options: &StackOptions) -> Result<()> {
+    let columns = sample.columns.len();
+    let check = |points| grid::check_work(predictions, points, columns, counts);
+    // The rows bound the points, and nearly always settle it without a fit.
+    check(sample.y.len()).or_else(|_| {
+        let cut = CutSample::new(sample.clone(), options.order)?;
+        check(cut.grid((0..columns).map(|column| (column, 1.0)), options.metric)?.len())
+    })
 }
 
 /// The grid on all columns of a sample, each with its weight; or on their index, if there is one.

@@ -2,7 +2,9 @@
 
 use super::blend::{choose_cutoff, choose_weights};
 use super::loss::{Judge, Score, best, end_to_end};
-use super::members::{Balance, CutSample, GridMember, index_curve, index_weights, predict_curve, strongest};
+use super::members::{
+    Balance, CutSample, GridMember, check_work, index_curve, index_weights, predict_curve, strongest,
+};
 use super::model::{Ensemble, IndexChoice, Predictor, Stack, TunedMember};
 use super::options::{Cutoff, Member, StackOptions};
 use super::splits::Split;
@@ -96,6 +98,9 @@ impl Tuner<'_> {
         let counts = candidates(&options.neighbors, sample.y.len().isqrt());
         let indexed = has(Member::Index) || has(Member::IndexGrid);
         let keeps = if indexed { candidates(&options.keep, sample.columns.len()) } else { Vec::new() };
+        if has(Member::Grid) {
+            check_work(sample, self.judge.actual.len(), &counts, options)?;
+        }
         // The predictions come in many pieces, each of which might be granted: ask once for the whole.
         memory::ensure_available::<f64>(&[self.judge.size(), counts.len() + keeps.len()])?;
         let cost = 100 * sample.y.len() * (sample.columns.len() + 3);

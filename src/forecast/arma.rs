@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::components::{Components, Method, Recipe};
 use super::history::History;
 use super::outcome::{Model, SeasonalForecast};
-use super::{ascending_and_distinct, check_horizon, check_positive};
+use super::{ascending_and_distinct, check_horizon, check_positive, check_refits};
 use crate::runtime::progress::Steps;
 use crate::runtime::{Result, check, ensure};
 use crate::series::periods::Variation;
@@ -100,6 +100,9 @@ impl ArmaOptions {
         let (history, n) = (History::new(name, x, self.nonnegative)?, x.len());
         if let Some(longest) = self.periods.iter().flatten().max() {
             ensure!(*longest <= n, "periods must be at most the {n} values of {name}, not {longest}");
+        }
+        if self.dynamic {
+            check_refits(horizon, n + horizon / 2)?;
         }
         let recipe = Recipe { method: self.method, shrink: self.shrink, units: history.units };
         let (periods, weights) = self.choose(&history.values)?;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::check_refits;
 use super::history::Units;
 use crate::regression::{CurveFitter, Cuts};
 use crate::runtime::progress::Steps;
@@ -148,6 +149,9 @@ impl Recipe {
         }
         // Only a curve reads the series itself.
         let observed = if self.is_curved() { parts[0].0.observed } else { &[] };
+        if self.is_curved() {
+            check_refits(horizon, parts.iter().map(|part| (observed.len() + horizon / 2) / part.0.period).sum())?;
+        }
         let mut series = memory::with_capacity(observed.len() + horizon)?;
         series.extend_from_slice(observed);
         let mut running: Vec<Running> = parts.iter().filter(|part| part.1 > 0.0).map(Running::new).collect();

@@ -6,7 +6,7 @@ use super::PanelWeights;
 use super::bounds::{band, critical};
 use super::selection::{self, Prediction};
 use super::timeline::Timeline;
-use crate::runtime::{Result, memory, progress};
+use crate::runtime::{Result, ensure, memory, progress};
 
 pub(super) struct Panel {
     pub(super) timelines: Vec<Timeline>,
@@ -43,6 +43,26 @@ impl Window<'_> {
 }
 
 impl Panel {
+    /// Refuses a panel whose corrections would take many hours. Each step that a lag or a later observation reaches
+    /// tries every lag of every column on all of the target's surprises.
+    pub(super) fn check_work(&self) -> Result<()> {
+        const MOST_TERMS: f64 = 1e13;
+        let windows: usize = self.lags.iter().map(|lags| lags.len() + 1).sum();
+        let longest = self.lags.iter().filter_map(|lags| lags.last().copied()).max().unwrap_or(0);
+        let latest = self.timelines.iter().map(Timeline::last).max().unwrap_or(0);
+        let terms = |timeline: &Timeline| {
+            let steps = timeline.blend.steps.len().min(longest + (latest - timeline.last()).div_ceil(timeline.step));
+            steps as f64 * windows as f64 * timeline.blend.surprises.len() as f64
+        };
+        let terms: f64 = self.timelines.iter().filter(|timeline| timeline.cumulated.is_some()).map(terms).sum();
+        ensure!(
+            terms <= MOST_TERMS,
+            "the steps, lags and rows of this panel make {terms:.1e} terms, and the limit is {MOST_TERMS:e}; use \
+             fewer lags or rows, or drop columns that end long before the others"
+        );
+        Ok(())
+    }
+
     /// What is published of each lag of each column, for the `target` column at `row`.
     fn windows(&self, target: usize, row: usize) -> Vec<Window<'_>> {
         let step = self.timelines[target].step;

@@ -55,6 +55,17 @@ fn check_horizon(horizon: usize, least: usize) -> Result<()> {
     Ok(())
 }
 
+/// Refuses `steps` that each refit so many `values`, if that would take many hours.
+fn check_refits(steps: usize, values: usize) -> Result<()> {
+    const MOST_VALUES: f64 = 1e12;
+    ensure!(
+        steps as f64 * values as f64 <= MOST_VALUES,
+        "each of {steps} steps of the horizon or validation refits about {values} values, and the limit is \
+         {MOST_VALUES:e} in all; use fewer steps or a shorter series"
+    );
+    Ok(())
+}
+
 /// Refuses a list of periods or lags that holds a 0.
 fn check_positive(name: &str, values: &[usize]) -> Result<()> {
     values.iter().try_for_each(|&value| check::at_least(name, value, 1))

@@ -138,6 +138,7 @@ fn forecast(
     let columns = Columns::of(x)?;
     let timeline = |j| Timeline::new(&x.describe("x", j), &columns[j], rows, periods[j], options.nonnegative);
     let panel = Panel { timelines: parallel::map(p, 100 * rows, timeline)?, lags, weights, rows };
+    panel.check_work()?;
 
     let mut relevant = vec![Vec::new(); p];
     let mut by_column = arrays.each_mut().map(|array| array.axis_iter_mut(Axis(1)));

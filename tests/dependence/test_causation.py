@@ -100,3 +100,9 @@ def test_swapping_and_one_factor_on_both(seed, n, lag, power):
 def test_it_finds_the_direction_of_a_noisy_parabola(rng):
     for x in rng.uniform(-1, 1, (100, 500)):
         assert nns.causation(x, x**2 + rng.normal(size=500) / 20).net > 0
+
+
+def test_a_lag_that_would_take_hours_is_refused():
+    x = np.arange(3e6)
+    with pytest.raises(ValueError, match="the limit is 1e12"):
+        nns.causation(x, x, lag=1_500_000)

@@ -183,3 +183,9 @@ def test_what_cannot_be_answered_is_refused(x, options, message):
 def test_ctrl_c_stops_it(rng):
     x, y = surface(rng, 100_000)
     assert_interruptible(lambda: nns.partial_derivative(x, y, neighbors=50_000))
+
+
+def test_fits_that_would_take_hours_are_refused(rng):
+    x = rng.normal(size=(2_000_000, 2))
+    with pytest.raises(ValueError, match="the limit is 1e13"):
+        nns.partial_derivative(x, x[:, 0], neighbors=1_000_000)

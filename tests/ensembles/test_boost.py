@@ -127,3 +127,9 @@ def test_bad_options_are_refused(surface, options, error, message):
 def test_ctrl_c_stops_a_long_fit(surface, fit):
     x, y = surface(60_000, 12)
     assert_interruptible(lambda: fit(x, y))
+
+
+def test_a_boost_that_would_take_days_is_refused(rng):
+    x = rng.normal(size=(30_000, 70))
+    with pytest.raises(ValueError, match="the limit is 1e14"):
+        nns.boost(x, x[:, 0], trials=100_000)

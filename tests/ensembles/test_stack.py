@@ -207,3 +207,9 @@ def test_bad_data_and_methods_that_do_not_apply_are_refused(surface):
     }.items():
         with pytest.raises(ValueError, match=message):
             attempt()
+
+
+def test_a_stack_that_would_take_days_is_refused(rng):
+    x = rng.normal(size=(40_000, 2))
+    with pytest.raises(ValueError, match="the limit is 1e14"):
+        nns.stack(x, x[:, 0], order="max", neighbors=range(1, 40_000))

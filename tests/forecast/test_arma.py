@@ -144,3 +144,9 @@ def test_series_that_do_not_fit_are_refused(function):
 def test_ctrl_c_stops_a_long_forecast(rng):
     x = seasonal(rng, 5000)
     assert_interruptible(lambda: nns.arma(x, 100_000, periods=1))
+
+
+@pytest.mark.parametrize("options", [{"periods": [1]}, {"dynamic": True, "method": "linear"}])
+def test_refits_that_would_take_hours_are_refused(rng, options):
+    with pytest.raises(ValueError, match="the limit is 1e12"):
+        nns.arma(rng.normal(size=1_000_000), 1_000_000, **options)

@@ -132,3 +132,12 @@ def test_labels_come_out_again(rng):
 def test_what_does_not_fit_is_refused(x, options, message):
     with pytest.raises(ValueError, match=message):
         nns.nowcast(x, **options)
+
+
+def test_corrections_that_would_take_hours_are_refused(rng):
+    x = rng.normal(size=(200_000, 2))
+    with pytest.raises(ValueError, match="the limit is 1e13"):
+        nns.var_forecast(x, 10_000, lags=10_000)
+    x[100_000:, 0] = np.nan
+    with pytest.raises(ValueError, match="the limit is 1e13"):
+        nns.nowcast(x, lags=1000)

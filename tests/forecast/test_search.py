@@ -104,3 +104,8 @@ def test_a_loss_runs_on_the_calling_thread_and_may_raise_or_call_back():
 def test_options_that_do_not_fit_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         nns.auto_arma(V, 2, **options)
+
+
+def test_a_validation_that_would_take_hours_is_refused(rng):
+    with pytest.raises(ValueError, match="the limit is 1e12"):
+        nns.auto_arma(rng.normal(size=3_000_000), 1, candidates=[1])

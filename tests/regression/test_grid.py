@@ -98,3 +98,11 @@ def test_predictions_stay_in_range_and_ignore_units_and_other_rows(table, metric
     assert model.predict(x[-1]) == model.fitted[-1]
     assert_array_equal(nns.regression(x / [1, 2, 8], y / 2, **options).fitted, model.fitted / 2)
     assert_allclose(nns.regression(x[::-1], y[::-1], **options).fitted, model.fitted[::-1], atol=1e-9)
+
+
+def test_predictions_that_would_take_days_are_refused(rng):
+    x = rng.normal(size=(3_300_000, 2))
+    model = nns.regression(x, x[:, 0], order="max", neighbors="all")
+    with pytest.raises(ValueError, match="the limit is 1e14"):
+        model.predict(x)
+    assert np.isfinite(model.predict(x[:1])).all()

@@ -64,7 +64,7 @@ pub struct PartialDerivative {
 /// The gradient and the Hessian of y at each point, for every column at once.
 ///
 /// With q terms in the polynomial, a point costs O(kq²) for k neighbours, and choosing k at most that of 1,200
-/// points with k = n.
+/// points with k = n. Points for which kq adds up to more than 10¹³ are refused.
 pub fn partial_derivative<'a>(
     x: impl Into<Table<'a>>,
     y: &[f64],
@@ -104,6 +104,10 @@ fn derivatives_at(
     let curved = if degree == 2 { p } else { 0 };
     let (mut first, mut mixed) = (memory::matrix(count, p)?, memory::array([count, curved, curved])?);
     let originals = points.originals()?;
+    if !design.is_global(size) {
+        let distinct = originals.iter().zip(0..).filter(|&(&original, position)| original == position).count();
+        check::passes(distinct, points.settings() * size * design.terms.list.len())?;
+    }
     locator.prepare(size)?;
     let slots = first.outer_iter_mut().zip(mixed.outer_iter_mut()).enumerate();
     let cost = points.settings() * design.cost_of_fit(size);

@@ -13,7 +13,7 @@ pub(crate) use points::{Axis, Points, Response};
 use serde::{Deserialize, Serialize};
 
 use super::{Center, Metric};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, ensure, memory, parallel};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Grid {
@@ -84,6 +84,23 @@ impl Grid {
         cells.iter().zip(0..).for_each(|(rows, cell)| rows.iter().for_each(|&row| of_row[row as usize] = cell));
         Ok(of_row)
     }
+}
+
+/// Refuses to predict so many `rows` from each of these `counts` of neighbours, if that is sure to take days.
+pub(crate) fn check_work(rows: usize, points: usize, columns: usize, counts: &[usize]) -> Result<()> {
+    /// A term takes about 3 ns.
+    const MOST_TERMS: f64 = 1e14;
+    /// With more columns a search always reads every point, 32 at a time. With fewer, that depends on the data.
+    const SCANNED_ABOVE: usize = 64;
+    let counts = || counts.iter().map(|&count| count.min(points));
+    let scanned = if columns > SCANNED_ABOVE { points / 32 } else { 0 };
+    let terms = (scanned + counts().max().unwrap_or(0)) as f64 * columns as f64 + 8.0 * counts().sum::<usize>() as f64;
+    ensure!(
+        rows as f64 * terms <= MOST_TERMS,
+        "{rows} predictions from a grid of {points} points in {columns} columns take {terms} terms each, and the \
+         limit is {MOST_TERMS:e} in all; use fewer rows, columns or neighbors"
+    );
+    Ok(())
 }
 
 fn intervals_of(columns: &[&[f64]], edges: &[Vec<f64>]) -> Result<Vec<Intervals>> {

@@ -4,6 +4,7 @@ use ndarray::{ArrayView2, ShapeBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
+use super::check_work;
 use super::intervals::Intervals;
 use super::kernels::{Kernels, Terms};
 use crate::numeric::neighbors::{Distance, Metric, Neighbor, Query, Search, Searcher};
@@ -102,6 +103,7 @@ impl Points {
     /// For each row, the prediction from each of these ascending numbers of neighbours, which are cut to the points.
     /// One search serves them all.
     pub(crate) fn predict(&self, columns: &[&[f64]], counts: &[usize]) -> Result<Vec<f64>> {
+        check_work(columns[0].len(), self.len(), columns.len(), counts)?;
         let counts: Vec<usize> = counts.iter().map(|&count| count.min(self.len())).collect();
         let (most, width) = (counts[counts.len() - 1], self.width());
         let singles = counts.partition_point(|&count| count == 1);

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use super::components::{Components, Method, Recipe};
 use super::history::History;
 use super::outcome::{Model, SeasonalForecast};
-use super::{ascending_and_distinct, check_horizon, check_positive};
+use super::{ascending_and_distinct, check_horizon, check_positive, check_refits};
 use crate::runtime::progress::Steps;
-use crate::runtime::{Result, check, ensure, memory, parallel};
+use crate::runtime::{Result, check, ensure};
 use crate::series::periods::Variation;
 
 /// The weights of the periods. They are scaled to sum to 1.
@@ -101,6 +101,9 @@ impl ArmaOptions {
         if let Some(longest) = self.periods.iter().flatten().max() {
             ensure!(*longest <= n, "periods must be at most the {n} values of {name}, not {longest}");
         }
+        if self.dynamic {
+            check_refits(horizon, n + horizon / 2)?;
+        }
         let recipe = Recipe { method: self.method, shrink: self.shrink, units: history.units };
         let (periods, weights) = self.choose(&history.values)?;
         let mut mean =
@@ -164,8 +167,6 @@ pub(super) fn forecast_with(
     weights: &[f64],
     horizon: usize,
 ) -> Result<Vec<f64>> {
-    // With thousands of periods and steps, their sums alone can outgrow the memory.
-    memory::with_capacity::<[f64; 8]>(periods.iter().map(|&period| period.min(horizon)).sum())?;
-    let components = parallel::map(periods.len(), series.len(), |k| Ok(Components::new(series, periods[k], horizon)))?;
+    let components = Components::of_periods(series, periods, horizon)?;
     recipe.forecast(&components.iter().zip(weights.iter().copied()).collect::<Vec<_>>(), horizon)
 }

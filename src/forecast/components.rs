@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::check_refits;
 use super::history::Units;
 use crate::regression::{CurveFitter, Cuts};
 use crate::runtime::progress::Steps;
@@ -67,8 +68,14 @@ fn component(series: &[f64], time: usize, period: usize) -> impl Iterator<Item =
 }
 
 impl<'a> Components<'a> {
-    /// For a `period` of at most the number of `observed` values.
-    pub(super) fn new(observed: &'a [f64], period: usize, horizon: usize) -> Self {
+    /// For `periods` of at most the number of `observed` values.
+    pub(super) fn of_periods(observed: &'a [f64], periods: &[usize], horizon: usize) -> Result<Vec<Self>> {
+        // With thousands of periods and steps, their sums and a forecast's copy of them can outgrow the memory.
+        memory::ensure_available::<Sums>(&[2, periods.iter().map(|&period| period.min(horizon)).sum()])?;
+        parallel::map(periods.len(), observed.len(), |k| Ok(Self::new(observed, periods[k], horizon)))
+    }
+
+    fn new(observed: &'a [f64], period: usize, horizon: usize) -> Self {
         let sums_at = |step: usize| {
             let origin = observed[observed.len() + step - period];
             let mut sums = Sums { origin, count: 0.0, total: 0.0, by_age: 0.0 };
@@ -142,6 +149,9 @@ impl Recipe {
         }
         // Only a curve reads the series itself.
         let observed = if self.is_curved() { parts[0].0.observed } else { &[] };
+        if self.is_curved() {
+            check_refits(horizon, parts.iter().map(|part| (observed.len() + horizon / 2) / part.0.period).sum())?;
+        }
         let mut series = memory::with_capacity(observed.len() + horizon)?;
         series.extend_from_slice(observed);
         let mut running: Vec<Running> = parts.iter().filter(|part| part.1 > 0.0).map(Running::new).collect();

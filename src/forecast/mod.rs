@@ -21,6 +21,7 @@ mod bounds;
 mod components;
 mod corrections;
 mod history;
+mod loss;
 mod many;
 mod outcome;
 mod panel;
@@ -35,12 +36,14 @@ pub use auto::{AutoArmaOptions, auto_arma};
 #[cfg(feature = "python")]
 pub(crate) use bounds::{BorrowedBounds, Bounds};
 pub use components::Method;
+pub use loss::Loss;
 pub use many::{Forecaster, Forecasts, forecast_many};
 pub use outcome::{Model, SeasonalForecast};
 pub use panel::{Lags, PanelForecast, PanelOptions, PanelWeights, PerColumn, nowcast, var_forecast};
-pub use search::{Loss, Search};
+pub use search::Search;
 pub use seasonality::{Seasonality, SeasonalityOptions, seasonality};
 
+use crate::numeric::sum::min_max;
 use crate::runtime::{Result, check, ensure};
 
 /// The most steps that a forecast may have.
@@ -49,6 +52,17 @@ pub const MAX_HORIZON: usize = 1_000_000;
 fn check_horizon(horizon: usize, least: usize) -> Result<()> {
     check::at_least("horizon", horizon, least)?;
     ensure!(horizon <= MAX_HORIZON, "horizon must be at most {MAX_HORIZON}, not {horizon}");
+    Ok(())
+}
+
+/// Refuses `steps` that each refit so many `values`, if that would take many hours.
+fn check_refits(steps: usize, values: usize) -> Result<()> {
+    const MOST_VALUES: f64 = 1e12;
+    ensure!(
+        steps as f64 * values as f64 <= MOST_VALUES,
+        "each of {steps} steps of the horizon or validation refits about {values} values, and the limit is \
+         {MOST_VALUES:e} in all; use fewer steps or a shorter series"
+    );
     Ok(())
 }
 
@@ -62,6 +76,12 @@ fn ascending_and_distinct(values: impl IntoIterator<Item = usize>) -> Vec<usize>
     values.sort_unstable();
     values.dedup();
     values
+}
+
+/// The largest |value|.
+fn magnitude(values: &[f64]) -> f64 {
+    let (low, high) = min_max(values);
+    high.max(-low)
 }
 
 /// The mean of the squares, each weighted by 0.95 to the power of its age.

@@ -18,6 +18,7 @@ use self::points::Points;
 pub use self::points::{At, Column};
 use crate::numeric::encoding::{Categorical, Encoder, Encoding};
 use crate::numeric::sum::mean;
+use crate::regression::sample::slices;
 use crate::runtime::{Result, Table, check, ensure, memory, parallel};
 
 /// Options of [`partial_derivative`].
@@ -63,7 +64,7 @@ pub struct PartialDerivative {
 /// The gradient and the Hessian of y at each point, for every column at once.
 ///
 /// With q terms in the polynomial, a point costs O(kq²) for k neighbours, and choosing k at most that of 1,200
-/// points with k = n.
+/// points with k = n. Points for which kq adds up to more than 10¹³ are refused.
 pub fn partial_derivative<'a>(
     x: impl Into<Table<'a>>,
     y: &[f64],
@@ -75,7 +76,7 @@ pub fn partial_derivative<'a>(
     options.neighbors.map_or(Ok(()), |count| check::at_least("neighbors", count, 1))?;
     let contrasts = Contrasts(Encoder::new(x, &options.categorical, Encoding::OneHot)?);
     let (columns, names) = (contrasts.encode(x)?, contrasts.keep(contrasts.0.names()));
-    let columns: Vec<&[f64]> = columns.iter().map(AsRef::as_ref).collect();
+    let columns = slices(&columns);
     check::finite("y", y)?;
     let design = Design::new(&columns, &names, y, options.degree)?;
     let points = Points::new(&options.at, &columns, &names, &contrasts)?;
@@ -103,6 +104,10 @@ fn derivatives_at(
     let curved = if degree == 2 { p } else { 0 };
     let (mut first, mut mixed) = (memory::matrix(count, p)?, memory::array([count, curved, curved])?);
     let originals = points.originals()?;
+    if !design.is_global(size) {
+        let distinct = originals.iter().zip(0..).filter(|&(&original, position)| original == position).count();
+        check::passes(distinct, points.settings() * size * design.terms.list.len())?;
+    }
     locator.prepare(size)?;
     let slots = first.outer_iter_mut().zip(mixed.outer_iter_mut()).enumerate();
     let cost = points.settings() * design.cost_of_fit(size);

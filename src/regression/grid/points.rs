@@ -4,13 +4,14 @@ use ndarray::{ArrayView2, ShapeBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
+use super::check_work;
 use super::intervals::Intervals;
 use super::kernels::{Kernels, Terms};
 use crate::numeric::neighbors::{Distance, Metric, Neighbor, Query, Search, Searcher};
 use crate::numeric::sort::sort;
 use crate::numeric::sum::min_max;
 use crate::regression::Center;
-use crate::runtime::{Lazy, Result, memory, parallel};
+use crate::runtime::{Lazy, Result, memory, parallel, pool};
 
 /// What a grid learns to predict.
 #[derive(Debug, Clone, Copy)]
@@ -102,10 +103,11 @@ impl Points {
     /// For each row, the prediction from each of these ascending numbers of neighbours, which are cut to the points.
     /// One search serves them all.
     pub(crate) fn predict(&self, columns: &[&[f64]], counts: &[usize]) -> Result<Vec<f64>> {
+        check_work(columns[0].len(), self.len(), columns.len(), counts)?;
         let counts: Vec<usize> = counts.iter().map(|&count| count.min(self.len())).collect();
         let (most, width) = (counts[counts.len() - 1], self.width());
         let singles = counts.partition_point(|&count| count == 1);
-        let kernels = Kernels::new(&counts[singles..]);
+        let kernels = Kernels::new(&counts[singles..], pool::threads().min(columns[0].len()))?;
         let search = self.search.get(|| {
             let distance = Distance::scaled(self.metric, &self.ranges, &self.weights);
             Search::new(&self.coordinates.chunks(self.len()).collect::<Vec<_>>(), distance, most)

@@ -9,7 +9,7 @@ use super::products::Parts;
 use super::scan::Source;
 use super::target::Target;
 use crate::numeric::scale::unit_factor;
-use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, progress};
+use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, parallel};
 
 /// Options of [`pm_matrix`].
 #[derive(Debug, Clone, Copy)]
@@ -138,34 +138,40 @@ fn sum_products(degree: f64, target: Target, x: Table, options: &MatrixOptions, 
 }
 
 fn assemble(products: &[f64], counts: Array2<usize>, options: &MatrixOptions) -> Result<PartialMomentMatrices> {
+    const BAND: usize = 32;
     let p = counts.nrows();
     let least = if options.nan_policy == NanPolicy::Omit { options.min_periods.max(options.ddof + 1) } else { 0 };
     let product = |i: usize, j: usize| products[i.min(j) * 2 * p + i.max(j)];
-    let mut all = [(); 5].map(|()| Array2::zeros((0, 0)));
-    all.iter_mut().try_for_each(|matrix| memory::matrix(p, p).map(|zeros| *matrix = zeros))?;
-    let [mut co_lpm, mut co_upm, mut d_lpm, mut d_upm, mut covariance] = all;
-    for i in 0..p {
-        progress::checkpoint()?;
-        for j in i..p {
-            let sums = [product(i, j), product(p + i, p + j), product(p + i, j), product(i, p + j)];
-            let total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-            let divisor = match counts[(i, j)] {
-                count if count < least => f64::NAN,
-                _ if options.normalize => {
-                    if total == 0.0 {
-                        1.0
-                    } else {
-                        total
+    let entries = |i: usize, j: usize, count: usize| {
+        let sums = [product(i, j), product(p + i, p + j), product(p + i, j), product(i, p + j)];
+        let total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        let divisor = match count {
+            _ if count < least => f64::NAN,
+            _ if options.normalize && total == 0.0 => 1.0,
+            _ if options.normalize => total,
+            _ => (count - options.ddof) as f64,
+        };
+        let [lower, upper, falling, rising] = sums.map(|sum| sum / divisor);
+        [lower, upper, falling, rising, (lower + upper) - (falling + rising)]
+    };
+    let [a, b, c, d, e] = [(); 5].map(|()| memory::zeros::<f64>(p * p));
+    let mut all = [a?, b?, c?, d?, e?];
+    let mut bands = all.each_mut().map(|matrix| matrix.chunks_mut(BAND * p));
+    let bands =
+        (0..p).step_by(BAND).map(|first| (first, bands.each_mut().map(|bands| bands.next().unwrap_or_default())));
+    parallel::for_each(bands, 5 * BAND * p, |(first, mut bands)| {
+        // Squares stay in the cache, whichever way their sums are read.
+        for columns in (0..p).step_by(BAND).map(|start| start..p.min(start + BAND)) {
+            for i in first..p.min(first + BAND) {
+                for j in columns.clone() {
+                    for (band, entry) in bands.iter_mut().zip(entries(i, j, counts[(i, j)])) {
+                        band[(i - first) * p + j] = entry;
                     }
                 }
-                count => (count - options.ddof) as f64,
-            };
-            let [lower, upper, falling, rising] = sums.map(|sum| sum / divisor);
-            for (at, falling, rising) in [((i, j), falling, rising), ((j, i), rising, falling)] {
-                (co_lpm[at], co_upm[at], d_lpm[at], d_upm[at]) = (lower, upper, falling, rising);
-                covariance[at] = (lower + upper) - (falling + rising);
             }
         }
-    }
+        Ok(())
+    })?;
+    let [co_lpm, co_upm, d_lpm, d_upm, covariance] = all.map(|matrix| memory::shaped([p, p], matrix));
     Ok(PartialMomentMatrices { co_lpm, co_upm, d_lpm, d_upm, covariance, counts })
 }

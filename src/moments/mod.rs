@@ -12,6 +12,7 @@
 //! # Ok::<(), nns_rs::Error>(())
 //! ```
 
+mod bit_sets;
 mod center;
 mod degree;
 mod describe;

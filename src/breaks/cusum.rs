@@ -63,6 +63,8 @@ pub fn cusum_test(y: &[f64], x: Option<Table>, options: &CusumOptions) -> Result
     for slot in &mut process {
         total += std::mem::replace(slot, total * shrink);
     }
+    // Recursive residuals that are all equal have no spread, and 0·∞ is NaN.
+    process[0] = 0.0;
     process.reserve_exact(1);
     process.push(total * shrink);
     let excess = |a: f64| kind.pvalue(a) - (1.0 - options.level);

@@ -96,7 +96,7 @@ pub(crate) fn map_columns<S: Copy + Sync>(
     }
     let values = Columns::of(x)?;
     let mapped = blank::build_on_zeros(rows * columns, |mapped| {
-        parallel::for_each(mapped.chunks(rows).zip(settings).enumerate(), rows, |(j, (mapped, &setting))| {
+        parallel::for_each(mapped.chunks(rows.max(1)).zip(settings).enumerate(), rows, |(j, (mapped, &setting))| {
             parallel::for_each(
                 mapped.chunks(BLOCK).zip(values[j].chunks(BLOCK)),
                 rows.min(BLOCK),
@@ -112,4 +112,15 @@ pub(crate) fn map_columns<S: Copy + Sync>(
         })
     })?;
     Ok(memory::shaped([columns, rows], mapped).reversed_axes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_of_nothing_stays_so() {
+        let nothing = Array2::zeros((0, 0));
+        assert_eq!(rescale(&nothing, 0.0, 1.0), Ok(nothing));
+    }
 }

@@ -209,3 +209,17 @@ def test_what_cannot_be_tested_is_refused():
     ]:
         with pytest.raises(ValueError, match=message):
             refused()
+
+
+def test_the_exponential_statistic_is_not_rounded_below_zero():
+    for step in range(5, 90):
+        blip = step * 1e-9
+        test = nns.sup_f_test([1, -1, blip, -blip, 0, 0, 0, 1, -1], kind="exp", min_size=2)
+        assert 0 <= test.statistic < 1e-12
+        assert test.pvalue == pytest.approx(1)
+
+
+def test_equal_recursive_residuals_leave_the_boundary_at_once():
+    test = nns.cusum_test([0, 1, (1 + np.sqrt(3)) / 2], kind="recursive")
+    assert test.process.tolist() == [0, np.inf, np.inf]
+    assert (test.statistic, test.pvalue) == (np.inf, 0)

@@ -58,7 +58,8 @@ impl Clock {
         let level = (((n - 1.5 * k - 1.0) * (wald / (n - 2.0 * k)).ln_1p()).sqrt() + self.widening).powi(2);
         let (z, shape) = (level / 2.0, k / 2.0);
         let density = 0.5 * ((shape - 1.0) * z.ln() - z - libm::lgamma(shape)).exp();
-        if density == 0.0 {
+        // The series below would never end for a level that is not a number.
+        if density == 0.0 || density.is_nan() {
             return single;
         }
         let rate = LN_2 / self.span;

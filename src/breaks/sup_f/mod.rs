@@ -8,9 +8,9 @@ use self::crossing::Clock;
 use super::chow::{chow_statistic, relative_gain};
 use super::fit::Fit;
 use super::sample::{MinSize, Sample, coefficient_count};
-use crate::Alternative;
+
 use crate::numeric::elementary::exp;
-use crate::numeric::monte_carlo;
+use crate::numeric::monte_carlo::{self, Alternative};
 use crate::numeric::simd::{greater, vectorized};
 use crate::runtime::{Result, Table, check, memory, parallel};
 use crate::series::first_least;
@@ -134,7 +134,8 @@ impl SupFKind {
                         total[i] += exp(0.5 * (walds[i] - largest[i]));
                     }
                 }
-                std::array::from_fn(|i| 0.5 * largest[i] + (total[i] / count).ln())
+                // Where every W is nearly 0, rounding could take this below it.
+                std::array::from_fn(|i| (0.5 * largest[i] + (total[i] / count).ln()).max(0.0))
             },
         )
     }

@@ -11,8 +11,6 @@ use crate::numeric::simd::vectorized;
 use crate::numeric::sum::{Compensated, min_max, sums};
 use crate::runtime::{Columns, NanPolicy, Result, Table, check, parallel};
 
-/// From this many targets on, counting by ranks is quicker than a pass for each.
-pub(super) const MANY_TARGETS: usize = 32;
 const BLOCK: usize = 512;
 
 /// The kinds of row, by where its values lie against their targets. Each row is of exactly one.
@@ -69,7 +67,7 @@ pub(super) fn at_targets(
 ) -> Result<Vec<f64>> {
     let columns: Vec<&[f64]> = columns.iter().collect();
     let n = columns[0].len();
-    if degree.value() == 0.0 && targets.nrows() >= MANY_TARGETS {
+    if degree.value() == 0.0 && orthant::suits(n, columns.len(), targets.nrows()) {
         let shares = |side| orthant::shares(&vec![side; columns.len()], &columns, targets);
         let count = |share: f64| (share * n as f64).round();
         let rest = |(lower, upper)| (n as f64 - count(lower) - count(upper)) / n as f64;

@@ -13,6 +13,13 @@ use crate::numeric::simd::vectorized;
 use crate::numeric::sort::{argsort, sort_keys};
 use crate::runtime::{Result, memory, parallel, pass, progress};
 
+/// Whether [`shares`] is quicker than a pass for each target, and ends within hours.
+pub(super) fn suits(rows: usize, columns: usize, targets: usize) -> bool {
+    let (n, k) = (rows as f64, targets as f64);
+    // Bit sets are quadratic in the rows, however few the targets are.
+    targets >= 32 && (columns <= 2 || (1024.0 * k >= n && n * (n + 2.0 * k) * columns as f64 <= 5e15))
+}
+
 /// One column and its targets, in ranks.
 struct Ranked {
     /// The rows, from the far end of the side inwards.

@@ -3,7 +3,7 @@
 use ndarray::Axis;
 
 use super::degree::{Degree, Side, check_representable};
-use super::joint::MANY_TARGETS;
+
 use super::orthant;
 use super::scan::{SPAN, Source};
 use super::target::Target;
@@ -104,7 +104,7 @@ fn of_finite_rows(
     if targets.nrows() != 1 {
         check::pairs(x, y, NanPolicy::Raise)?;
     }
-    if targets.nrows() >= MANY_TARGETS && degrees.iter().all(|degree| degree.value() == 0.0) {
+    if orthant::suits(n, 2, targets.nrows()) && degrees.iter().all(|degree| degree.value() == 0.0) {
         return orthant::shares(&sides, &[x, y], targets.view());
     }
     check::passes(targets.nrows(), 2 * n)?;

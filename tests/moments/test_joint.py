@@ -144,3 +144,10 @@ def test_laws(x, degree, target):
     matrices = nns.pm_matrix(1, "mean", x, ddof=1)
     assert_allclose(matrices.covariance, np.cov(x.T), atol=1e-12)
     assert (matrices.d_upm == matrices.d_lpm.T).all()
+
+
+def test_a_few_dozen_targets_of_a_long_table_are_counted_exactly(rng):
+    table = rng.integers(0, 9, (50_000, 3)).astype(float)
+    for targets in (table[:40], table[:60]):
+        lower = [(table <= target).all(axis=1).mean() for target in targets]
+        assert nns.co_lpm_nd(0, targets, table).tolist() == lower

@@ -6,6 +6,8 @@ use crate::runtime::{Result, check, ensure, memory, parallel, progress};
 use crate::series::lag_products::autocorrelation;
 
 const MAX_BINS: usize = 1024;
+/// More updates of the tables, over all lags, would take many hours.
+const MOST_STEPS: f64 = 1e13;
 /// Two informations this close differ by the rounding of their sums alone.
 const ROUNDING: f64 = 1e-13;
 
@@ -77,6 +79,10 @@ fn lagged_information(labels: &[u32], bins: usize, max_lag: usize) -> Result<Vec
     let n = labels.len();
     let change = |time: usize| [time as u32, labels[time - 1], labels[time]];
     let count = labels.iter().zip(&labels[1..]).filter(|(from, to)| from != to).count();
+    ensure!(
+        max_lag as f64 * (n.min(2 * count) + bins * bins) as f64 <= MOST_STEPS,
+        "the information at {max_lag} lags of x would pass the limit of {MOST_STEPS:e} steps; lower max_lag"
+    );
     let row = |time: usize| labels[time] as usize * bins;
     // A table moves on by one lag in two steps a change, which beats counting afresh only for a smooth series.
     let run = if 2 * count < n { (8 * n / count.max(bins * bins)).max(1) } else { 1 };

@@ -47,6 +47,7 @@ pub fn approximate_entropy(x: &[f64], options: &EntropyOptions) -> Result<f64> {
         return Ok(0.0);
     }
     let shorter = longer + lags.delay;
+    Matches::check_size(&series.values, reach, lags, shorter)?;
     let logs = Matches::new(&series.values, reach, lags, shorter)?.log_counts()?;
     let phi = |log_sum: f64, states: usize| log_sum / states as f64 - (states as f64).ln();
     Ok(phi(logs[0], shorter) - phi(logs[1], longer))
@@ -61,6 +62,7 @@ pub fn sample_entropy(x: &[f64], options: &EntropyOptions) -> Result<f64> {
     if series.is_constant() {
         return Ok(0.0);
     }
+    Matches::check_size(&series.values, reach, lags, states)?;
     let [shorter, longer] = Matches::new(&series.values, reach, lags, states)?.pairs()?;
     ensure!(shorter > 0, "no two patterns of x match; use a larger tolerance or more values");
     Ok((shorter as f64 / longer as f64).ln())

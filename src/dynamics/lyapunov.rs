@@ -16,6 +16,8 @@ const FACTORS: usize = 10;
 const STRETCH: usize = 32;
 /// The most parts that the pairs are cut into. Each has its own curve.
 const PARTS: usize = 64;
+/// Following more coordinates, over all states and steps, would take many hours.
+const MOST_GAPS: f64 = 1e14;
 
 /// Options of [`lyapunov_exponent`].
 #[derive(Debug, Clone, PartialEq)]
@@ -72,6 +74,10 @@ pub fn lyapunov_exponent<'a>(x: impl Into<Table<'a>>, options: &LyapunovOptions)
     }
     let states = trajectory.states(lags, lags.states_for_neighbors(1).saturating_add(steps - 1))?;
     let starts: Vec<&[f64]> = states.iter().map(|axis| &axis[..axis.len() - steps + 1]).collect();
+    ensure!(
+        starts[0].len() as f64 * starts.len() as f64 * steps as f64 <= MOST_GAPS,
+        "following these states for {steps} steps would pass the limit of {MOST_GAPS:e} coordinates; lower steps"
+    );
     let neighbors = search(&starts, 1)?.for_points(1, |searcher, (), state, out| {
         // A state without a neighbour follows itself, at a distance of zero, which is left out.
         let found = searcher.nearest(&series.nearest_apart(lags, state)).first();

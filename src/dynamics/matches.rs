@@ -10,13 +10,16 @@ use crate::numeric::elementary::ln;
 use crate::numeric::simd::{greater, vectorized};
 use crate::numeric::sort::argsort;
 use crate::numeric::sum::{sums, totals};
-use crate::runtime::{Result, memory, parallel, pass};
+use crate::runtime::{Result, ensure, memory, parallel, pass};
 
 const LANES: usize = 16;
 /// The queries in one piece of parallel work.
 const BLOCK: usize = 256;
 /// The rank of padding, and of a coordinate past the end of the series. No range holds it.
 const ABSENT: u32 = u32::MAX;
+
+/// The most coordinates that may be compared: a few hours on one core.
+const MOST_TESTS: f64 = 4e14;
 
 type Chunk = [u32; LANES];
 
@@ -59,6 +62,31 @@ pub(super) struct Matches<'a> {
 }
 
 impl<'a> Matches<'a> {
+    /// Refuses a count that would take hours, or more memory than there is.
+    pub(super) fn check_size(x: &[f64], reach: f64, lags: Lags, states: usize) -> Result<()> {
+        const PROBES: usize = 64;
+        memory::ensure_available::<u32>(&[lags.dimension + 1, states])?;
+        // A pair within the Theiler window is taken off again, by slower code.
+        let is_small =
+            |near: f64| states as f64 * (near + 8.0 * lags.theiler as f64) * lags.dimension as f64 <= MOST_TESTS;
+        if is_small(states as f64) {
+            return Ok(());
+        }
+        // The pairs that are read are those that match on the first two coordinates.
+        let axes = [&x[..states], &x[lags.span().min(lags.delay)..][..states]];
+        let near = |state: usize| {
+            let [first, second] = axes.map(|axis| axis[state]);
+            sums(axes, |[a, b]| [if greater((a - first).abs(), (b - second).abs()) <= reach { 1.0 } else { 0.0 }])
+        };
+        let [total] = totals((0..PROBES).map(|probe| near(probe * states / PROBES)));
+        ensure!(
+            is_small(total / PROBES as f64),
+            "so many states of x match that counting them would pass the limit of {MOST_TESTS:e} comparisons; \
+             use fewer values, or a smaller tolerance, radius or theiler"
+        );
+        Ok(())
+    }
+
     /// Arranges the first `states` states. Two values match if they differ by at most `reach`.
     pub(super) fn new(x: &'a [f64], reach: f64, lags: Lags, states: usize) -> Result<Self> {
         let (n, sorted) = (x.len(), argsort(x)?);
@@ -84,7 +112,7 @@ impl<'a> Matches<'a> {
             times[*place] = state;
             *place += 1;
         }
-        memory::elements::<u32>(&[lags.dimension + 1, times.len()])?;
+
         let ranks = parallel::map(lags.dimension + 1, n, |axis| {
             let later = rank_of.get(axis.saturating_mul(lags.delay)..).unwrap_or_default();
             let ranks = |chunk: &Chunk| chunk.map(|state| later.get(state as usize).copied().unwrap_or(ABSENT));

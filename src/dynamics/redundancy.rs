@@ -93,6 +93,7 @@ fn of_boxes(series: &Series, lags: Lags, states: usize, bins: usize) -> Result<f
 }
 
 fn of_pairs(series: &Series, lags: Lags, states: usize, reach: f64) -> Result<f64> {
+    Matches::check_size(&series.values, reach, lags, states)?;
     shared(lags, 100 * states, |offset, lags| {
         let values = &series.values[offset..][..states + lags.span()];
         let within = match lags.dimension {

@@ -175,9 +175,10 @@ impl Lags {
     }
 }
 
-/// Readies the states of scaled series for queries of about so many neighbours.
+/// Readies the states of scaled series for a query each, of about so many neighbours.
 pub(crate) fn search(states: &[&[f64]], neighbors: usize) -> Result<Search> {
-    Search::new(states, Distance::euclidean(states.len(), 4.0), neighbors)
+    let search = Search::new(states, Distance::euclidean(states.len(), 4.0), neighbors)?;
+    search.check_queries(states[0].len()).map(|()| search)
 }
 
 /// Writes the Euclidean distances from a point to the first states.

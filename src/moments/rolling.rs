@@ -6,7 +6,7 @@ use super::degree::{Degree, Side, check_representable, with_power};
 use super::rolling_quantile::SlidingQuantile;
 use super::scan::Source;
 use super::target::Target;
-use super::value_at_risk::{lower_probability, root_from};
+use super::value_at_risk::{check_roots, lower_probability, root_from};
 use crate::numeric::sum::min_max;
 use crate::numeric::window::window_sums_with;
 use crate::runtime::{NanPolicy, Result, Table, check, ensure, memory, parallel, progress};
@@ -80,6 +80,9 @@ pub fn rolling_value_at_risk<'a>(
     let reach = window.min(table.rows());
     let (span, cost) = if degree.value() == 0.0 { (3 * reach.max(128), 30) } else { (256, 100 + reach / 4) };
     roll(table, window, options, cost, |_, x, least, out| {
+        if degree.value() > 0.0 {
+            check_roots(x.len().saturating_sub(least - 1), reach, degree)?;
+        }
         let scratch = || Ok(SlidingQuantile::default());
         parallel::for_each_with(out.chunks_mut(span).enumerate(), span * cost, scratch, |sliding, (index, out)| {
             let (first, lead) = (index * span, (index * span).min(reach));

@@ -12,7 +12,7 @@ use crate::numeric::scalar_search::find_root;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sort::sorted;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, NanPolicy, Result, Table, check, memory, parallel, progress};
+use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, memory, parallel, progress};
 
 /// Up to this many probabilities, passes over the unsorted values are quicker than a sort.
 const FEW_PROBABILITIES: usize = 3;
@@ -66,6 +66,7 @@ fn roots(probabilities: &[f64], degree: Degree, x: &[f64]) -> Result<Vec<f64>> {
         return Ok(vec![quantile::of_unsorted(x, probabilities[0])?]);
     }
     if degree.value() > 0.0 && (probabilities.len() <= FEW_PROBABILITIES || !sweep::handles(degree)) {
+        check_roots(probabilities.len(), x.len(), degree)?;
         let range = min_max(x);
         return each(2 * x.len(), &|probability| Ok(root_from(x[0], probability, degree, x)?.clamp(range.0, range.1)));
     }
@@ -84,6 +85,17 @@ fn roots(probabilities: &[f64], degree: Degree, x: &[f64]) -> Result<Vec<f64>> {
     each(3000, &|probability| {
         Ok(solve(probability, degree, (x[0], x[x.len() - 1]), |t| Ok(waypoints.sums(t)))? / factor)
     })
+}
+
+/// Refuses so many calls of [`root_from`], each on so many `values`, if they would take hours.
+pub(super) fn check_roots(roots: usize, values: usize, degree: Degree) -> Result<()> {
+    let most = if sweep::handles(degree) { 1e13 } else { 1e12 };
+    ensure!(
+        roots as f64 * values as f64 <= most,
+        "each of the {roots} windows or probabilities takes passes over {values} values, and at this degree the \
+         limit is {most:e} in all; ask for fewer, or use degree 0"
+    );
+    Ok(())
 }
 
 /// The root for a degree above 0, from passes over unsorted values. A `start` near it saves some at degree 1.

@@ -209,3 +209,17 @@ def test_long_calls_answer_ctrl_c(rng):
     assert_interruptible(lambda: nns.correlation_sum(x, dimension=3))
     assert_interruptible(lambda: nns.dvs(x))
     assert_interruptible(lambda: nns.lorenz(1, discard=10**10))
+
+
+def test_work_that_would_take_hours_is_refused(rng):
+    x = rng.normal(size=8_000_000)
+    for attempt, message in [
+        (lambda: nns.sample_entropy(x, dimension=8, tolerance=100), "limit of 4e14"),
+        (lambda: nns.approximate_entropy(x, dimension=8, tolerance=100), "limit of 4e14"),
+        (lambda: nns.redundancy(x, dimension=8, delay=1, method="correlation", radius=100), "limit of 4e14"),
+        (lambda: nns.embedding_delay(x, max_lag=2_000_000), "limit of 1e13"),
+        (lambda: nns.lyapunov_exponent(x, dimension=8, delay=1, steps=4_000_000), "limit of 1e14"),
+        (lambda: nns.prediction_error(x[:2_000_000], neighbors=1_000_000), "takes at most .* queries"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            attempt()

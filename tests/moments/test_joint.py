@@ -81,6 +81,16 @@ def test_work_that_would_take_hours_is_refused():
             attempt()
 
 
+def test_value_at_risk_that_would_take_hours_is_refused():
+    x = np.arange(7e6)
+    with pytest.raises(ValueError, match="the limit is 1e13"):
+        nns.rolling_lpm_var(0.05, 1, x, window=3_500_000)
+    with pytest.raises(ValueError, match="the limit is 1e12"):
+        nns.rolling_upm_var(0.05, 1.5, x, window=200_000)
+    with pytest.raises(ValueError, match="the limit is 1e12"):
+        nns.lpm_var(np.linspace(0, 1, 200_000), 1.5, x)
+
+
 def test_pair_targets_broadcast_and_rows_are_omitted():
     grid = nns.co_lpm(1, [[4], [8]], [3, 4, 5], V, Y)
     assert_allclose(grid, [[nns.co_lpm(1, s, t, V, Y) for t in (3, 4, 5)] for s in (4, 8)])

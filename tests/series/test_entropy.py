@@ -116,3 +116,8 @@ def test_what_is_no_distribution_is_refused():
     ]:
         with pytest.raises(ValueError, match=message):
             refused()
+
+
+def test_a_search_that_would_take_hours_is_refused(rng):
+    with pytest.raises(ValueError, match=r"takes at most .* queries"):
+        nns.entropy(rng.normal(size=(2_000_000, 2)), neighbors=1_000_000, **CONTINUOUS)

@@ -92,6 +92,14 @@ def test_hours_of_pairs_are_refused(rng):
         _ = model.fitted
 
 
+def test_fewer_pairs_are_taken_where_each_costs_more(rng):
+    model = nns.kernel_regression(rng.normal(size=(330_000, 30)), rng.normal(size=330_000), bandwidth=1)
+    with pytest.raises(ValueError, match=r"1\.0e11 pairs"):
+        _ = model.fitted
+    with pytest.raises(ValueError, match=r"1\.4e11 pairs"):
+        nns.loess(*sample(rng, 400_000, columns=2), span="aicc")
+
+
 def test_bands_cover_but_for_their_bias(rng):
     curve, observation = coverage(nns.kernel_regression, rng)
     assert 0.85 < curve < 0.95

@@ -98,6 +98,18 @@ impl Search {
         searcher.walker.blocks / TRIALS
     }
 
+    /// Refuses so many queries if they would take hours.
+    pub(crate) fn check_queries(&self, queries: usize) -> Result<()> {
+        const MOST_NANOSECONDS: f64 = 2e13;
+        let most = (MOST_NANOSECONDS / self.cost as f64) as usize;
+        ensure!(
+            queries <= most,
+            "a search for neighbours among these points takes at most {most} queries, not {queries}: \
+             use fewer rows, dimensions or neighbors"
+        );
+        Ok(())
+    }
+
     /// The indices of the points, in an order that keeps near ones together if the search is a tree.
     pub(crate) fn order(&self) -> &[u32] {
         &self.order

@@ -71,6 +71,7 @@ fn mean_log_volume(sample: &Columns, queries: &Columns, rule: Rule) -> Result<f6
     let (count, dimension, tolerance) = (rule.neighbors + rule.own, sample.len(), rule.tolerance);
     let columns: Vec<_> = sample.iter().collect();
     let search = Search::new(&columns, Distance::euclidean(dimension, rule.magnitude), count + 1)?;
+    search.check_queries(queries[0].len())?;
     let untied = digamma(rule.neighbors as f64);
     let answer = |searcher: &mut Searcher, (): &mut (), _, out: &mut [f64]| {
         let found = searcher.nearest(&Query::of(count + 1));

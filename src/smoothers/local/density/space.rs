@@ -38,7 +38,7 @@ impl Space {
 
     pub(super) fn log_density(&self, density: &Density, points: &Columns) -> Result<Vec<f64>> {
         let (n, count) = (density.sample.len(), self.columns.len());
-        check_pairs(n, points[0].len())?;
+        check_pairs(n, points[0].len(), count)?;
         let axes: Vec<Axis> =
             self.columns.iter().zip(&self.ranges).map(|(values, &range)| Axis { values, range, scale: 1.0 }).collect();
         let shrink = |j: usize| density.correlation.as_ref().map_or(0.0, |factor| factor[j * (count + 1)].ln());

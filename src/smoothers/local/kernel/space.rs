@@ -29,9 +29,10 @@ impl Space {
         count: usize,
         work: &(dyn Fn(&mut Neighborhood, usize) -> T + Sync),
     ) -> Result<Vec<T>> {
-        check_pairs(y.len(), count)?;
+        let columns = self.columns.len();
+        check_pairs(y.len(), count, if rule.model == LocalModel::Mean { columns } else { (columns + 1).pow(2) })?;
         let axis = |j: usize| Axis::new(&self.columns[j], self.ranges[j], rule.bandwidth[j]);
-        let axes: Vec<Axis> = (0..self.columns.len()).map(axis).collect();
+        let axes: Vec<Axis> = (0..columns).map(axis).collect();
         let scratch = || Neighborhood::new(&axes, y, rule);
         parallel::map_with(count, y.len() * (1 + axes.len()), scratch, |near, index| Ok(work(near, index)))
     }

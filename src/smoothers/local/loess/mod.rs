@@ -22,6 +22,8 @@ use crate::smoothers::{Bands, Smoother, Training};
 
 const MAX_COLUMNS: usize = 4;
 const ROBUST_REFITS: usize = 3;
+/// The spans that [`Span::Aicc`] tries.
+const SPANS: usize = 20;
 /// A local fit with a pivot under this share of its diagonal entry is not determined, and drops a degree.
 const UNDETERMINED: f64 = 1e-10;
 /// Under this share, the sums are taken again about the weighted mean, where they cancel less.
@@ -105,6 +107,10 @@ impl LoessModel {
         let training = Training::new(x, y, options.weights, 2)?;
         check_varying(&training, x)?;
         let rows = Rows::new(&training)?;
+        let fits = SPANS * usize::from(options.span == Span::Aicc) + ROBUST_REFITS * usize::from(options.robust);
+        if let (Layout::Space(space), 1..) = (&rows.layout, fits) {
+            space.check_fits(fits, training.count, degree)?;
+        }
         let span = match options.span {
             Span::Given(span) => check::positive("span", span).map(|()| span)?,
             Span::Aicc => rows.best_span(&training, degree)?,
@@ -220,8 +226,8 @@ struct Pass<'a> {
 
 impl Rows {
     fn new(training: &Training) -> Result<Self> {
-        let mut columns: Vec<_> = training.columns.iter().map(|column| training.active(column)).collect();
-        let layout = match &mut columns[..] {
+        let columns: Vec<_> = training.columns.iter().map(|column| training.active(column)).collect();
+        let layout = match &columns[..] {
             [column] => Layout::Line(Line::new(column)?),
             _ => Layout::Space(Space::new(columns.into_iter().map(Cow::into_owned).collect())?),
         };
@@ -253,7 +259,6 @@ impl Rows {
     }
 
     fn best_span(&self, training: &Training, degree: usize) -> Result<f64> {
-        const SPANS: usize = 20;
         let span = |index: usize| (SPANS - index) as f64 / SPANS as f64;
         let n = self.y.len() as f64;
         let scores = parallel::map(SPANS, 100 * self.y.len(), |index| {

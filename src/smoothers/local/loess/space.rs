@@ -30,11 +30,17 @@ impl Space {
         Ok(Self { units: columns.iter().map(|column| trimmed_deviation(column)).collect::<Result<_>>()?, columns })
     }
 
+    /// Refuses so many `fits` at each of so many `points`, if they would take hours.
+    pub(super) fn check_fits(&self, fits: usize, points: usize, degree: usize) -> Result<()> {
+        // Finding and weighing the neighbours costs as much as the products of six terms.
+        check_pairs(self.columns[0].len(), points, fits * term_count(self.columns.len(), degree).max(6).pow(2))
+    }
+
     /// The findings at the `points`, or else at the rows.
     pub(super) fn find<const K: usize>(&self, pass: Pass, points: Option<&Columns>) -> Result<Vec<[f64; K]>> {
         let rows = Columns::new(self.columns.iter().map(Vec::as_slice));
         let points = points.unwrap_or(&rows);
-        check_pairs(pass.rows.y.len(), points[0].len())?;
+        self.check_fits(1, points[0].len(), pass.degree)?;
         let axes: Vec<Axis> = rows.iter().zip(&self.units).map(|(x, &unit)| Axis::new(x, min_max(x), unit)).collect();
         let plain = memory::collect((0..pass.rows.y.len()).map(|row| pass.rows.weight(row)))?;
         let robust = pass.factors.map(|factors| memory::collect(plain.iter().zip(factors).map(|(w, r)| w * r)));

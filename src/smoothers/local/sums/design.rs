@@ -35,11 +35,12 @@ impl<'a> Axis<'a> {
     }
 }
 
-/// Refuses to visit every row from each of so many points if that would take hours.
-pub(crate) fn check_pairs(rows: usize, points: usize) -> Result<()> {
+/// Refuses to visit every row from each of so many points, at so many `products` a visit, if that would take hours.
+pub(crate) fn check_pairs(rows: usize, points: usize, products: usize) -> Result<()> {
+    let most = 1e14 / products.max(100) as f64;
     ensure!(
-        rows as f64 * points as f64 <= 1e12,
-        "{rows} rows at {points} points are more than the 10^12 pairs that a fit of several columns takes: \
+        rows as f64 * points as f64 <= most,
+        "{rows} rows at {points} points are more than the {most:.1e} pairs that this fit of several columns takes: \
          use fewer of either, or gam"
     );
     Ok(())

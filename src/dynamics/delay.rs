@@ -2,6 +2,7 @@
 
 use super::boxes::{entropy_of_counts, equal_boxes};
 use super::series::{Series, require};
+use crate::numeric::sum::add_each;
 use crate::runtime::{Result, check, ensure, memory, parallel, progress};
 use crate::series::lag_products::autocorrelation;
 
@@ -114,6 +115,6 @@ fn information(counts: &[u32], bins: usize) -> f64 {
     let table: Vec<f64> = counts.iter().copied().map(f64::from).collect();
     let rows: Vec<f64> = table.chunks(bins).map(|row| row.iter().sum()).collect();
     let mut columns = vec![0.0; bins];
-    table.chunks(bins).for_each(|row| columns.iter_mut().zip(row).for_each(|(total, count)| *total += count));
+    table.chunks(bins).for_each(|row| add_each(&mut columns, row));
     (entropy_of_counts(&rows) + entropy_of_counts(&columns) - entropy_of_counts(&table)).max(0.0)
 }

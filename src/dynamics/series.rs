@@ -47,8 +47,7 @@ impl Series {
 
     pub(crate) fn varying(x: &[f64]) -> Result<Self> {
         let series = Self::new(x)?;
-        ensure!(!series.is_constant(), "x is constant, so it has no dynamics to measure");
-        Ok(series)
+        check_varying(!series.is_constant()).map(|()| series)
     }
 
     /// The values times a power of two, given their own `centering`.
@@ -193,6 +192,11 @@ pub(crate) fn write_distances(states: &[&[f64]], point: impl Iterator<Item = f64
             out.iter_mut().for_each(|total| *total = total.sqrt());
         },
     );
+}
+
+pub(super) fn check_varying(varies: bool) -> Result<()> {
+    ensure!(varies, "x is constant, so it has no dynamics to measure");
+    Ok(())
 }
 
 /// Refuses a series that is too short for the options.

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::dimension;
-use super::series::{Lags, Series};
+use super::series::{Lags, Series, check_varying};
 use crate::numeric::centering::Centering;
 use crate::numeric::scale::unit_factor;
 use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel};
@@ -33,11 +33,6 @@ fn finite_columns(table: Table) -> Result<Columns> {
     check::finite_table("x", table)?;
     check::min_length("x", table.rows(), 2)?;
     Columns::of(table)
-}
-
-fn check_varying(varies: bool) -> Result<()> {
-    ensure!(varies, "x is constant, so it has no dynamics to measure");
-    Ok(())
 }
 
 /// Columns in common units, of which at least one varies.

@@ -33,13 +33,14 @@ pub fn gravity(x: &[f64], options: &CenterOptions) -> Result<f64> {
 
 /// The [`gravity`] of each column.
 pub fn gravity_columns<'a>(x: impl Into<Table<'a>>, options: &CenterOptions) -> Result<Vec<f64>> {
-    each_column(x.into(), options.nan_policy, |values| {
+    each_sample(x.into(), options.nan_policy, |values| {
         let gravity = Summary::Gravity.of_borrowed(values)?;
         Ok(if options.discrete { round_half_up(gravity) } else { gravity })
     })
 }
 
-/// The highest peak of the smoothed histogram, or with `discrete` the mean of the most frequent integers. O(n).
+/// The highest peak of the smoothed histogram, in O(n); or with `discrete` the mean of the most frequent integers,
+/// in O(n log n).
 pub fn mode(x: &[f64], options: &CenterOptions) -> Result<f64> {
     Ok(mode_columns(x, options)?[0])
 }
@@ -47,12 +48,12 @@ pub fn mode(x: &[f64], options: &CenterOptions) -> Result<f64> {
 /// The [`mode`] of each column.
 pub fn mode_columns<'a>(x: impl Into<Table<'a>>, options: &CenterOptions) -> Result<Vec<f64>> {
     let summary = if options.discrete { Summary::DiscreteMode } else { Summary::Mode };
-    each_column(x.into(), options.nan_policy, |values| summary.of_borrowed(values))
+    each_sample(x.into(), options.nan_policy, |values| summary.of_borrowed(values))
 }
 
-/// Every peak of the smoothed histogram, or with `discrete` the most frequent integers, ascending. O(n).
+/// Every peak of the smoothed histogram, or with `discrete` the most frequent integers, ascending. O(n log n).
 pub fn modes(x: &[f64], options: &CenterOptions) -> Result<Vec<f64>> {
-    let mut columns = each_column(x.into(), options.nan_policy, |values| {
+    let mut columns = each_sample(x.into(), options.nan_policy, |values| {
         if options.discrete {
             return Ok(most_frequent_integers(&sorted(values)?));
         }
@@ -76,7 +77,8 @@ pub fn modes(x: &[f64], options: &CenterOptions) -> Result<Vec<f64>> {
     Ok(columns.swap_remove(0))
 }
 
-fn each_column<T: Send>(x: Table, policy: NanPolicy, summary: impl Fn(&[f64]) -> Result<T> + Sync) -> Result<Vec<T>> {
+/// The `summary` of the values that count in each column.
+fn each_sample<T: Send>(x: Table, policy: NanPolicy, summary: impl Fn(&[f64]) -> Result<T> + Sync) -> Result<Vec<T>> {
     let columns = Columns::of(x)?;
     parallel::map(columns.len(), 4 * x.rows(), |j| summary(&columns.sample("x", j, policy, 1)?))
 }
@@ -126,7 +128,7 @@ impl Summary {
         }
     }
 
-    /// The centre of values in any order, in O(n). It reorders them.
+    /// The centre of values in any order, in O(n) but for the discrete mode. It reorders them.
     pub(crate) fn of(self, values: &mut [f64]) -> f64 {
         let (low, high) = min_max(values);
         if values.len() <= SORT_UP_TO || self == Self::DiscreteMode || low == high || shrink_factor(low, high) != 1.0 {
@@ -137,7 +139,7 @@ impl Summary {
         self.of_bins(&binning, binning.count(values), plain_mean(values))
     }
 
-    /// The same for values that stay as they are. A long sample is shared among threads, and not copied.
+    /// The same for values that stay as they are. A long sample is shared among threads, and seldom copied.
     pub(crate) fn of_borrowed(self, values: &[f64]) -> Result<f64> {
         if values.len() <= COPY_UP_TO {
             return Ok(self.of(&mut values.to_vec()));

@@ -3,7 +3,7 @@
 use crate::numeric::scale::power_of_two;
 use crate::numeric::simd::{lesser, vectorized};
 use crate::numeric::sort::{adjacent_at_ranks, select, sort};
-use crate::numeric::sum::min_max;
+use crate::numeric::sum::{added, min_max};
 use crate::runtime::{Result, parallel, pool};
 
 /// An occupied bin. Its number is a float because a far outlier can put it past any integer type.
@@ -151,10 +151,9 @@ impl Binning {
         let table = self.table(values.len());
         let share = values.len().div_ceil(pool::threads()).max(8 * table.1);
         let tallies = parallel::map_blocks(values.len(), share, share, |rows| Ok(self.tally(table, &values[rows])))?;
-        let total = tallies.into_iter().reduce(|(mut counts, mut beyond), more| {
-            counts.iter_mut().zip(more.0).for_each(|(count, more)| *count += more);
+        let total = tallies.into_iter().reduce(|(counts, mut beyond), more| {
             beyond.extend(more.1);
-            (counts, beyond)
+            (added(counts, more.0), beyond)
         });
         Ok(self.bins(table.0, total.unwrap_or_default()))
     }

@@ -9,6 +9,7 @@ use super::products::Parts;
 use super::scan::Source;
 use super::target::Target;
 use crate::numeric::scale::unit_factor;
+use crate::numeric::sum::add_each;
 use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, progress};
 
 /// Options of [`pm_matrix`].
@@ -91,7 +92,7 @@ impl ProductSums {
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         let (p, q) = (self.counts.nrows(), other.counts.nrows());
         ensure!(p == q, "sums of {p} and of {q} columns cannot be merged");
-        self.products.iter_mut().zip(&other.products).for_each(|(total, term)| *total += term);
+        add_each(&mut self.products, &other.products);
         self.counts += &other.counts;
         self.rows += other.rows;
         Ok(())

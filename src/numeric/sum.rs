@@ -54,6 +54,18 @@ pub(crate) fn totals<const K: usize>(parts: impl IntoIterator<Item = [f64; K]>) 
     totals.map(Compensated::value)
 }
 
+/// Adds `terms` to `totals`, place by place.
+#[inline(always)]
+pub(crate) fn add_each<T: AddAssign + Copy>(totals: &mut [T], terms: &[T]) {
+    totals.iter_mut().zip(terms).for_each(|(total, &term)| *total += term);
+}
+
+/// The same for vectors of partial sums, in the form that `Iterator::reduce` takes.
+pub(crate) fn added<T: AddAssign + Copy>(mut totals: Vec<T>, terms: Vec<T>) -> Vec<T> {
+    add_each(&mut totals, &terms);
+    totals
+}
+
 /// The sums of `K` terms of each row of `N` equally long columns, in one vectorised pass.
 ///
 /// For example `sums([x, y], |[a, b]| [a * b, a.abs()])`. The closure must be free of calls and early exits.

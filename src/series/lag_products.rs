@@ -3,6 +3,7 @@
 use crate::numeric::centering::Centering;
 use crate::numeric::fft::fast_length;
 use crate::numeric::sliding_dot::{FourierDot, WINDOWS, sliding_dot};
+use crate::numeric::sum::{add_each, added};
 use crate::runtime::{Result, memory, parallel};
 
 /// Above this many lags the FFT is faster than direct sums.
@@ -50,15 +51,11 @@ pub(crate) fn lag_products((x, of_x): Centred, (y, of_y): Centred, max_lag: usiz
             } else {
                 sliding_dot(earlier, later, sums);
             }
-            totals.iter_mut().zip(&*sums).for_each(|(total, sum)| *total += sum);
+            add_each(&mut totals, sums);
         }
         Ok(totals)
     })?;
-    let add = |mut totals: Vec<f64>, part: Vec<f64>| {
-        totals.iter_mut().zip(part).for_each(|(total, sum)| *total += sum);
-        totals
-    };
-    Ok(parts.into_iter().reduce(add).unwrap_or_default())
+    Ok(parts.into_iter().reduce(added).unwrap_or_default())
 }
 
 /// The autocorrelations of a finite series at lags 0…`max_lag` < n, with the mean removed and the divisor n.

@@ -33,7 +33,7 @@ pub use moving_average::{MovingAverageOptions, Window, moving_average, moving_av
 pub use periodogram::{PeriodogramOptions, Spectrum, periodogram, periodogram_columns};
 
 /// ⌊10·log₁₀ n⌋, the usual number of lags to look at.
-fn default_lags(n: f64) -> usize {
+pub(crate) fn default_lags(n: f64) -> usize {
     (10.0 * n.log10()) as usize
 }
 

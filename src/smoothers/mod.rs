@@ -13,34 +13,27 @@
 //! # Ok::<(), nns_rs::Error>(())
 //! ```
 
-mod model;
-mod training;
-
-pub use model::{Bands, Smoother};
-pub use training::Training;
-
-// Fits on a basis: polynomials, steps and splines.
 mod design_matrix;
 mod gam;
+mod local;
+mod model;
 mod polynomial;
 mod regression_spline;
 mod smoothing_spline;
 mod spline;
 mod steps;
+mod training;
 
 pub use design_matrix::{BasisOptions, bspline_basis};
 pub use gam::{Family, GamModel, GamOptions, TermKind, gam};
+pub use local::*;
+pub use model::{Bands, Smoother};
 pub use polynomial::{PolynomialModel, PolynomialOptions, polynomial_regression};
 pub use regression_spline::{SplineModel, SplineOptions, regression_spline};
-pub use steps::{Cuts, Placement, StepModel, StepOptions, step_regression};
-
-pub(crate) use {smoothing_spline::smooth_curve, spline::curve::Curve};
-
+pub(crate) use smoothing_spline::smooth_curve;
 pub use smoothing_spline::{
     Criterion, KnotCount, SmoothingSplineModel, SmoothingSplineOptions, Smoothness, smoothing_spline,
 };
-
-// Local fits, Gaussian processes, trees and densities.
-mod local;
-
-pub use local::*;
+pub(crate) use spline::curve::Curve;
+pub use steps::{Cuts, Placement, StepModel, StepOptions, step_regression};
+pub use training::Training;

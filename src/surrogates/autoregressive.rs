@@ -3,7 +3,7 @@
 use super::generator::{Draw, Recipe};
 use crate::runtime::{Result, invalid};
 use crate::series::autoregression::Process;
-use crate::series::{AutoregressionOptions, autoregression};
+use crate::series::{AutoregressionOptions, autoregression, default_lags};
 
 pub(super) struct Autoregressive {
     process: Process,
@@ -13,7 +13,7 @@ pub(super) struct Autoregressive {
 impl Autoregressive {
     pub(super) fn new(x: &[f64], order: Option<usize>) -> Result<Self> {
         let rows = x.len();
-        let max_order = order.is_none().then(|| (rows / 4).min((10.0 * (rows as f64).log10()) as usize));
+        let max_order = order.is_none().then(|| (rows / 4).min(default_lags(rows as f64)));
         let model = autoregression(x, &AutoregressionOptions { order, max_order, ..Default::default() })?;
         Ok(Self { process: model.process.ok_or_else(|| invalid!("the autoregression of x is not stationary"))?, rows })
     }

@@ -10,7 +10,7 @@ use crate::dynamics::Series;
 use crate::numeric::fft::Complex;
 use crate::numeric::random::{Stream, shuffle};
 use crate::numeric::simd::vectorized;
-use crate::numeric::sort::argsort;
+use crate::numeric::sort::{argsort, gather};
 use crate::numeric::sum::sums;
 use crate::runtime::{Result, memory, progress};
 
@@ -47,7 +47,7 @@ impl Iaaft {
         let prepare = |column: &Vec<f64>| {
             let (series, sorted) = (Series::new(column)?, argsort(column)?);
             let (spectrum, standardized) = (transform.spectrum_of(&series)?, series.standardized()?);
-            let levels = memory::collect(sorted.order.iter().map(|&row| standardized[row as usize]))?;
+            let levels = gather(&standardized, &sorted.order)?;
             Ok(Column { spectrum, standardized, levels, originals: sorted.values })
         };
         let columns = columns.iter().map(prepare).collect::<Result<_>>()?;

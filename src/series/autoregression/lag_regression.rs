@@ -2,6 +2,7 @@
 
 use super::reflections::{EXACT, WELL_CONDITIONED};
 use crate::numeric::centering::Centering;
+use crate::numeric::cholesky::inner;
 use crate::numeric::least_squares::{LeastSquares, Triangle};
 use crate::numeric::sum::sums;
 use crate::runtime::{Result, memory};
@@ -45,7 +46,7 @@ impl<'a> LagRegression<'a> {
         (0..order).for_each(|lag| means.push(means[lag] + (head[lag] - tail[lag]) / rows));
         let mut gram = memory::matrix::<f64>(size, size)?;
         for gap in 0..size {
-            let mut sum = self.products[gap] - head.iter().zip(&head[gap..]).map(|(a, b)| a * b).sum::<f64>();
+            let mut sum = self.products[gap] - inner(&head, &head[gap..]);
             for (i, j) in (gap..size).enumerate() {
                 gram[[i, j]] = sum - rows * means[i] * means[j];
                 if j < order {

@@ -1,5 +1,6 @@
 //! Reflection coefficients κ₁, κ₂, …, which raise an autoregression one order at a time (Levinson).
 
+use crate::numeric::cholesky::inner;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::sums;
 use crate::runtime::{Result, memory, pass, progress};
@@ -113,7 +114,7 @@ impl Reflections {
             }
             image.push(reversed_dot(&filter, &products[..=order]));
             let mut cross = reversed_dot(&filter, &image);
-            let mut energy = 2.0 * filter.iter().zip(&image).map(|(a, b)| a * b).sum::<f64>();
+            let mut energy = 2.0 * inner(&filter, &image);
             for end in &mut ends {
                 end.raise(order - 1, previous);
                 let [end_cross, end_energy] = end.sums(order, edge, edge + order);

@@ -5,6 +5,7 @@ use statrs::function::gamma::digamma;
 use super::continuous::Rule;
 use crate::numeric::elementary::ln;
 use crate::numeric::scale::unit_factor;
+use crate::numeric::search::advance;
 use crate::numeric::simd::{greater, lesser};
 use crate::numeric::sort::sort;
 use crate::numeric::sum::{sum_of_long_terms, totals};
@@ -64,11 +65,7 @@ impl Line {
     fn window_starts(&self, queries: &[f64], count: usize) -> [usize; BLOCK] {
         let values = &self.0;
         let is_behind = |start: usize, query: f64| query - values[start] > values[start + count] - query;
-        let (mut start, mut end) = (1, values.len() - 1 - count);
-        while start < end {
-            let middle = start.midpoint(end);
-            (start, end) = if is_behind(middle, queries[0]) { (middle + 1, end) } else { (start, middle) };
-        }
+        let mut start = advance(values.len() - 1 - count, 1, |start| is_behind(start, queries[0]));
         let (mut starts, mut at) = ([0; BLOCK], 0);
         while let Some(&query) = queries.get(at) {
             starts[at] = start;

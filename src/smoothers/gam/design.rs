@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::family::{Family, Working};
 use super::term::{Term, WIDTH};
 use crate::numeric::simd::vectorized;
-use crate::numeric::sum::{Compensated, sum};
+use crate::numeric::sum::{Compensated, added, sum};
 use crate::runtime::{Result, memory, parallel, progress};
 
 const BLOCK: usize = 128;
@@ -278,9 +278,4 @@ impl Design<'_> {
         })?;
         Ok(values)
     }
-}
-
-fn added(mut totals: Vec<f64>, terms: Vec<f64>) -> Vec<f64> {
-    totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term);
-    totals
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 
 use super::term::{Term, TermKind, WIDTH};
+use crate::numeric::cholesky::inner;
 use crate::numeric::least_squares::subtract_multiple;
 use crate::numeric::matrix_product::add_product;
 use crate::numeric::simd::vectorized;
@@ -112,10 +113,6 @@ fn of_levels(shares: &[f64]) -> Vec<Direction> {
     (0..shares.len()).filter(|&level| shares[level] > 0.0 && Some(level) != commonest).map(indicator).collect()
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
 /// Each spline is held as its weights on the B-splines, and then the residuals of the penalty's equations.
 fn of_smooth(term: &Term, product: &dyn Fn(usize, usize) -> f64) -> Result<Vec<Direction>> {
     let count = term.features;
@@ -134,17 +131,17 @@ fn of_smooth(term: &Term, product: &dyn Fn(usize, usize) -> f64) -> Result<Vec<D
             || {
                 // Twice is enough for Gram–Schmidt to be orthogonal to rounding.
                 for (other, dual) in earlier.iter().zip(&duals).chain(earlier.iter().zip(&duals)) {
-                    let overlap = dot(spline, dual);
+                    let overlap = inner(spline, dual);
                     subtract_multiple(spline, overlap, other);
                 }
             },
         );
-        let length = dot(spline, &gram_times(spline)).sqrt();
+        let length = inner(spline, &gram_times(spline)).sqrt();
         spline.iter_mut().for_each(|value| *value /= length);
         duals.push(gram_times(spline));
     }
     diagonalize_penalty(&mut splines[2..], count)?;
-    let split = |spline: &Vec<f64>| (dot(&spline[count..], &spline[count..]), spline[..count].to_vec());
+    let split = |spline: &Vec<f64>| (inner(&spline[count..], &spline[count..]), spline[..count].to_vec());
     let mut directions: Vec<Direction> = splines[1..].iter().map(split).collect();
     directions.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(directions)
@@ -165,7 +162,7 @@ fn natural_splines(term: &Term) -> Result<Vec<Vec<f64>>> {
         spline[0] = -spline[2] * low[2] / low[0];
         spline[count - 1] = -spline[count - 3] * high[1] / high[3];
         let bends: Vec<f64> =
-            (0..=last).map(|k| penalty[k].weight.sqrt() * dot(&penalty[k].values, &spline[k..])).collect();
+            (0..=last).map(|k| penalty[k].weight.sqrt() * inner(&penalty[k].values, &spline[k..])).collect();
         splines.push([spline, bends].concat());
     }
     Ok(splines)
@@ -177,12 +174,12 @@ fn diagonalize_penalty(splines: &mut [Vec<f64>], start: usize) -> Result<()> {
     const MOST_SWEEPS: usize = 40;
     for _ in 0..MOST_SWEEPS {
         progress::checkpoint()?;
-        let mut squares: Vec<f64> = splines.iter().map(|spline| dot(&spline[start..], &spline[start..])).collect();
+        let mut squares: Vec<f64> = splines.iter().map(|spline| inner(&spline[start..], &spline[start..])).collect();
         let mut largest: f64 = 0.0;
         for j in 1..splines.len() {
             let (earlier, [b, ..]) = splines.split_at_mut(j) else { break };
             for (i, a) in earlier.iter_mut().enumerate() {
-                let overlap = dot(&a[start..], &b[start..]);
+                let overlap = inner(&a[start..], &b[start..]);
                 let correlation = (overlap / squares[i]) * (overlap / squares[j]);
                 largest = largest.max(correlation);
                 if correlation > 1e-26 {

@@ -9,6 +9,7 @@ use super::band::{Row, Window};
 use super::basis::Basis;
 use super::locator::Locator;
 use crate::numeric::simd::vectorized;
+use crate::numeric::sum::add_each;
 use crate::runtime::{Result, memory, parallel, progress};
 
 /// Power sums serve while each pivot keeps this share of its diagonal entry.
@@ -152,8 +153,7 @@ fn power_sums<const W: usize>(basis: &Basis, locator: &Locator, points: Points) 
         Ok(totals)
     })?;
     let add = |mut totals: Vec<PowerSums<W>>, block: Vec<PowerSums<W>>| {
-        let terms = block.as_flattened().as_flattened();
-        totals.as_flattened_mut().as_flattened_mut().iter_mut().zip(terms).for_each(|(total, term)| *total += term);
+        add_each(totals.as_flattened_mut().as_flattened_mut(), block.as_flattened().as_flattened());
         totals
     };
     Ok(blocks.into_iter().reduce(add).unwrap_or_default())

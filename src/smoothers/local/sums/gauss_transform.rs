@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use super::exponential::update_with_exp;
 use super::sites::{flanks, power_sums};
 use super::{FARTHEST, per_bandwidth};
+use crate::numeric::cholesky::inner;
 use crate::numeric::distributions::normal_cdf;
 use crate::numeric::search::advance;
 use crate::numeric::simd::{lesser, update, vectorized};
@@ -263,7 +264,7 @@ impl<'a> GaussTransform<'a> {
         let boxes = self.in_reach(center);
         let of_box = |group: &Group| {
             let (offset, sums) = ((group.middle - center) * self.scale, &self.sums(group)[0]);
-            let lost = Series::gaussian(offset).integral(0.0).0.iter().zip(sums).map(|(a, b)| a * b).sum::<f64>();
+            let lost = inner(&Series::gaussian(offset).integral(0.0).0, sums);
             normal_cdf(-offset) * sums[0] - lost / std::f64::consts::TAU.sqrt()
         };
         before[self.sites_of(boxes).start] + boxes.iter().map(of_box).sum::<f64>()

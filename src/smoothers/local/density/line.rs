@@ -8,9 +8,11 @@ use crate::numeric::sum::dot;
 use crate::runtime::{Lazy, Result, progress};
 use crate::smoothers::Kernel;
 use crate::smoothers::local::sums::gauss_transform::{BATCH, GaussTransform, TRUSTED_WEIGHT};
+use crate::smoothers::local::sums::powers::shifted;
+use crate::smoothers::local::sums::profile::Profile;
 use crate::smoothers::local::sums::sites::{Sites, sweep};
 use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
-use crate::smoothers::local::sums::window::{Profile, Window, WindowSums, shifted};
+use crate::smoothers::local::sums::window::{Window, WindowSums};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quantity {

@@ -3,6 +3,7 @@
 mod bandwidth;
 mod binning;
 mod line;
+mod pairs;
 mod sample;
 mod sheather_jones;
 mod space;

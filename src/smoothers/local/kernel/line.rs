@@ -9,9 +9,11 @@ use crate::numeric::sum::sums;
 use crate::runtime::{Result, memory, parallel, progress};
 use crate::smoothers::local::influence::{FIT, VARIANCE, findings};
 use crate::smoothers::local::sums::gauss_transform::{BATCH, GaussTransform, Series, TRUSTED_WEIGHT};
+use crate::smoothers::local::sums::powers::{Moments, channel};
+use crate::smoothers::local::sums::profile::Profile;
 use crate::smoothers::local::sums::sites::{Sites, flanks, reciprocal, sweep};
 use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
-use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums, channel};
+use crate::smoothers::local::sums::window::{Window, WindowSums};
 
 #[derive(Debug, Clone)]
 pub(super) struct Line {

@@ -5,9 +5,11 @@ use crate::numeric::search::advance;
 use crate::numeric::simd::greater;
 use crate::runtime::{Lazy, Result, parallel, progress};
 use crate::smoothers::local::influence::{VARIANCE, findings};
+use crate::smoothers::local::sums::powers::{Moments, channel};
+use crate::smoothers::local::sums::profile::Profile;
 use crate::smoothers::local::sums::sites::{Sites, reciprocal, sweep};
 use crate::smoothers::local::sums::slider::{Slider, WINDOWS};
-use crate::smoothers::local::sums::window::{Moments, Profile, Window, WindowSums, channel};
+use crate::smoothers::local::sums::window::{Window, WindowSums};
 
 #[derive(Debug, Clone)]
 pub(super) struct Line(pub(super) Sites);

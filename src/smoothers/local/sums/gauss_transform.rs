@@ -8,7 +8,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::exponential::update_with_exp;
-use super::sites::{flanks, power_sums};
+use super::powers::power_sums;
+use super::sites::flanks;
 use super::{FARTHEST, per_bandwidth};
 use crate::numeric::cholesky::inner;
 use crate::numeric::distributions::normal_cdf;

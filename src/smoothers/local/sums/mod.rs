@@ -3,6 +3,8 @@
 pub(super) mod design;
 pub(super) mod exponential;
 pub(super) mod gauss_transform;
+pub(super) mod powers;
+pub(super) mod profile;
 pub(super) mod sites;
 pub(super) mod slider;
 pub(super) mod window;

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::numeric::simd::{inlined, lesser, vectorized};
+use crate::numeric::simd::lesser;
 use crate::numeric::sort::{Sorted, argsort, gather};
-use crate::numeric::sum::{sums, totals};
+use crate::numeric::sum::sums;
 use crate::runtime::{Result, blank, memory, parallel, pass, pool};
 
 /// What is found at a point: one number, or several.
@@ -113,48 +113,6 @@ pub(crate) fn sweep<T: Found>(
             work(index * run, blank.collect(std::iter::repeat(T::ZERO)))
         })
     })
-}
-
-/// Σ value·tᵏ for k < `N`, where t = (x − `origin`)·`scale`.
-pub(crate) fn power_sums<const N: usize>(x: &[f64], values: &[f64], origin: f64, scale: f64) -> [f64; N] {
-    const BLOCK: usize = 1024;
-    const WIDTH: usize = 4;
-    let add = inlined(
-        #[inline(always)]
-        move |sums: &mut [[f64; WIDTH]; N], x: &[f64; WIDTH], values: &[f64; WIDTH]| {
-            let (mut even, mut odd, mut square) = (*values, *values, [0.0; WIDTH]);
-            for lane in 0..WIDTH {
-                let t = (x[lane] - origin) * scale;
-                (odd[lane], square[lane]) = (odd[lane] * t, t * t);
-            }
-            for [even_sums, odd_sums] in sums.as_chunks_mut().0 {
-                for lane in 0..WIDTH {
-                    even_sums[lane] += even[lane];
-                    odd_sums[lane] += odd[lane];
-                    (even[lane], odd[lane]) = (even[lane] * square[lane], odd[lane] * square[lane]);
-                }
-            }
-        },
-    );
-    const { assert!(N.is_multiple_of(2)) };
-    totals(x.chunks(BLOCK).zip(values.chunks(BLOCK)).map(|(x, values)| {
-        let ((x, last_x), (values, last_values)) = (x.as_chunks(), values.as_chunks());
-        let mut last = [[origin; WIDTH], [0.0; WIDTH]];
-        (0..last_x.len()).for_each(|lane| (last[0][lane], last[1][lane]) = (last_x[lane], last_values[lane]));
-        let mut sums = [[0.0; WIDTH]; N];
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut local = [[0.0; WIDTH]; N];
-                for (x, values) in x.iter().zip(values) {
-                    add(&mut local, x, values);
-                }
-                add(&mut local, &last[0], &last[1]);
-                sums = local;
-            },
-        );
-        sums.map(|[a, b, c, d]| (a + b) + (c + d))
-    }))
 }
 
 /// 1/`length`, kept finite so that it takes 0 to 0.

@@ -4,8 +4,9 @@
 //! site beyond the window enters a sum. A window's anchor, and the order of every sum, follow from that window
 //! alone: its bits do not depend on the other points visited.
 
+use super::powers::{Moments, PowerSums, Weighing, scaled, total, vector};
 use super::sites::reciprocal;
-use super::window::{FEW_SITES, Moments, PowerSums, Weighing, Window, WindowSums, scaled, total, vector};
+use super::window::{FEW_SITES, Window, WindowSums};
 use crate::numeric::scale::{exponent, power_of_two};
 use crate::numeric::simd::{inlined, vectorized};
 

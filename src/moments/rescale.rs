@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_table_of_nothing_stays_so() {
-        let nothing = Array2::zeros((0, 0));
+        let nothing = Array2::<f64>::zeros((0, 0));
         assert_eq!(rescale(&nothing, 0.0, 1.0), Ok(nothing));
     }
 }

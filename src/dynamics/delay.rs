@@ -2,10 +2,13 @@
 
 use super::boxes::{entropy_of_counts, equal_boxes};
 use super::series::{Series, require};
+use crate::numeric::sum::add_each;
 use crate::runtime::{Result, check, ensure, memory, parallel, progress};
 use crate::series::lag_products::autocorrelation;
 
 const MAX_BINS: usize = 1024;
+/// More updates of the tables, over all lags, would take many hours.
+const MOST_STEPS: f64 = 1e13;
 /// Two informations this close differ by the rounding of their sums alone.
 const ROUNDING: f64 = 1e-13;
 
@@ -77,6 +80,10 @@ fn lagged_information(labels: &[u32], bins: usize, max_lag: usize) -> Result<Vec
     let n = labels.len();
     let change = |time: usize| [time as u32, labels[time - 1], labels[time]];
     let count = labels.iter().zip(&labels[1..]).filter(|(from, to)| from != to).count();
+    ensure!(
+        max_lag as f64 * (n.min(2 * count) + bins * bins) as f64 <= MOST_STEPS,
+        "the information at {max_lag} lags of x would pass the limit of {MOST_STEPS:e} steps; lower max_lag"
+    );
     let row = |time: usize| labels[time] as usize * bins;
     // A table moves on by one lag in two steps a change, which beats counting afresh only for a smooth series.
     let run = if 2 * count < n { (8 * n / count.max(bins * bins)).max(1) } else { 1 };
@@ -108,6 +115,6 @@ fn information(counts: &[u32], bins: usize) -> f64 {
     let table: Vec<f64> = counts.iter().copied().map(f64::from).collect();
     let rows: Vec<f64> = table.chunks(bins).map(|row| row.iter().sum()).collect();
     let mut columns = vec![0.0; bins];
-    table.chunks(bins).for_each(|row| columns.iter_mut().zip(row).for_each(|(total, count)| *total += count));
+    table.chunks(bins).for_each(|row| add_each(&mut columns, row));
     (entropy_of_counts(&rows) + entropy_of_counts(&columns) - entropy_of_counts(&table)).max(0.0)
 }

@@ -47,8 +47,7 @@ impl Series {
 
     pub(crate) fn varying(x: &[f64]) -> Result<Self> {
         let series = Self::new(x)?;
-        ensure!(!series.is_constant(), "x is constant, so it has no dynamics to measure");
-        Ok(series)
+        check_varying(!series.is_constant()).map(|()| series)
     }
 
     /// The values times a power of two, given their own `centering`.
@@ -175,9 +174,10 @@ impl Lags {
     }
 }
 
-/// Readies the states of scaled series for queries of about so many neighbours.
+/// Readies the states of scaled series for a query each, of about so many neighbours.
 pub(crate) fn search(states: &[&[f64]], neighbors: usize) -> Result<Search> {
-    Search::new(states, Distance::euclidean(states.len(), 4.0), neighbors)
+    let search = Search::new(states, Distance::euclidean(states.len(), 4.0), neighbors)?;
+    search.check_queries(states[0].len()).map(|()| search)
 }
 
 /// Writes the Euclidean distances from a point to the first states.
@@ -192,6 +192,11 @@ pub(crate) fn write_distances(states: &[&[f64]], point: impl Iterator<Item = f64
             out.iter_mut().for_each(|total| *total = total.sqrt());
         },
     );
+}
+
+pub(super) fn check_varying(varies: bool) -> Result<()> {
+    ensure!(varies, "x is constant, so it has no dynamics to measure");
+    Ok(())
 }
 
 /// Refuses a series that is too short for the options.

@@ -107,7 +107,7 @@ pub fn achieved<'a>(
 }
 
 fn each_column<T: Send>(x: Table, prepare: impl Fn(String, &[f64]) -> Result<T> + Sync) -> Result<Vec<T>> {
-    ensure!(x.columns() > 0, "x needs at least 1 column, but has 0");
+    check::has_columns("x", x)?;
     let columns = Columns::of(x)?;
     parallel::map(columns.len(), 30 * x.rows(), |j| prepare(x.describe("x", j).to_string(), &columns[j]))
 }

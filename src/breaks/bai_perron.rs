@@ -4,8 +4,9 @@ use super::programme::{Partition, Programme};
 use super::sample::{MinSize, Sample, coefficient_count};
 use super::segmentation::Segmentation;
 use super::sup_f::{SupFKind, test_sample};
+use crate::numeric::search::first_least;
 use crate::runtime::{Lazy, Result, Table, check, ensure};
-use crate::series::{Criteria, first_least};
+use crate::series::Criteria;
 
 /// The most breaks that a rule considers, unless told otherwise.
 const DEFAULT_MOST: usize = 20;

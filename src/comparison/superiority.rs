@@ -1,7 +1,7 @@
 //! Stochastic superiority, with the interval and test of Brunner and Munzel (2000).
 
 use super::samples::{checked_pair, sort_pair};
-use crate::numeric::distributions::{normal_cdf, normal_quantile, student_critical, student_survival};
+use crate::numeric::distributions::{normal_cdf, normal_critical, student_critical, student_survival};
 use crate::runtime::{NanPolicy, Result, check, ensure, parallel};
 
 /// Options of [`superiority`].
@@ -82,7 +82,7 @@ pub fn superiority(x: &[f64], y: &[f64], options: &SuperiorityOptions) -> Result
 const MAX_VALUES: usize = (1 << 31) - 1;
 
 fn wilson(share: f64, trials: f64, level: f64) -> (f64, f64) {
-    let pull = normal_quantile((1.0 - level) / 2.0).powi(2) / trials;
+    let pull = normal_critical(level).powi(2) / trials;
     let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
     let bound = |reach: f64| (share + pull / 2.0 + reach) / (1.0 + pull);
     (bound(-reach), bound(reach))

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::local_linear::{Forecaster, Library};
 use super::series::{Lags, Series, require};
+use crate::numeric::search::first_least;
 use crate::numeric::sum::{mean, squares_about, totals};
 use crate::runtime::{Result, ensure, parallel};
-use crate::series::first_least;
 
 /// The sizes of neighbourhood that are tried by default.
 const SIZES: u32 = 20;

@@ -6,7 +6,7 @@ use super::dimension;
 use super::series::{Lags, Series, check_varying};
 use crate::numeric::centering::Centering;
 use crate::numeric::scale::unit_factor;
-use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel};
+use crate::runtime::{Columns, Result, Table, blank, check, memory, parallel};
 
 /// The delay embedding: row i is (x_i, x_{i+τ}, …, x_{i+(m−1)τ}). The columns of a table give a block each.
 pub fn embed<'a>(x: impl Into<Table<'a>>, dimension: usize, delay: usize) -> Result<Array2<f64>> {
@@ -29,7 +29,7 @@ pub fn embed<'a>(x: impl Into<Table<'a>>, dimension: usize, delay: usize) -> Res
 }
 
 fn finite_columns(table: Table) -> Result<Columns> {
-    ensure!(table.columns() > 0, "x needs at least 1 column, but has 0");
+    check::has_columns("x", table)?;
     check::finite_table("x", table)?;
     check::min_length("x", table.rows(), 2)?;
     Columns::of(table)

@@ -3,8 +3,8 @@
 use super::monomials::{Design, centred, terms};
 use super::series::{Series, require};
 use crate::numeric::distributions::fisher_survival;
+use crate::numeric::search::first_least;
 use crate::runtime::{Result, check};
-use crate::series::first_least;
 
 /// Options of [`volterra_test`]. Together they may give at most 2000 terms.
 #[derive(Debug, Clone, PartialEq)]

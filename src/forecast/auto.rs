@@ -3,12 +3,13 @@
 use std::fmt::Display;
 
 use super::blend::Blend;
-use super::bounds::{Bounds, band, critical};
+use super::bounds::{Bounds, band};
 use super::history::History;
 use super::loss::Loss;
 use super::outcome::{Model, SeasonalForecast};
 use super::search::{Search, search};
 use super::{check_horizon, check_positive};
+use crate::numeric::distributions::normal_critical;
 use crate::runtime::{Result, check, ensure, memory};
 
 /// Options of [`auto_arma`].
@@ -76,7 +77,7 @@ impl AutoArmaOptions<'_> {
             return SeasonalForecast::borrowing(name, history, mean, self.level, model);
         }
         let (blend, units, z) =
-            (Blend::new(&history.values, horizon, self.period)?, history.units, critical(self.level));
+            (Blend::new(&history.values, horizon, self.period)?, history.units, normal_critical(self.level));
         let mean = memory::collect(blend.steps.iter().map(|step| units.clip(step.mean)))?;
         let widths = memory::collect(blend.steps.iter().map(|step| z * step.variance.sqrt()))?;
         Ok(SeasonalForecast {

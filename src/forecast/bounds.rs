@@ -6,17 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;
 use super::history::{History, Units};
-use crate::numeric::distributions::{normal_cdf, normal_quantile};
+use crate::numeric::distributions::{normal_cdf, normal_critical, normal_quantile};
 use crate::numeric::scalar_search::find_root;
 use crate::runtime::{Lazy, Result, Stored, memory, parallel};
 
 /// The lower and the upper bounds.
 pub(super) type Band = (Vec<f64>, Vec<f64>);
-
-/// The z with P(|Z| ≤ z) = `level` for a standard normal Z.
-pub(super) fn critical(level: f64) -> f64 {
-    -normal_quantile((1.0 - level) / 2.0)
-}
 
 /// `mean` ± `widths`, clipped and in the series' own units.
 pub(super) fn band(name: &dyn Display, units: Units, mean: &[f64], widths: &[f64]) -> Result<Band> {
@@ -65,7 +60,7 @@ impl BorrowedBounds {
     pub(crate) fn get(&self, name: &dyn Display) -> Result<&Band> {
         self.band.get(|| {
             let steps = Blend::new(&self.history.values, self.mean.len(), None)?.steps;
-            let bracket = (normal_quantile(self.level), critical(self.level));
+            let bracket = (normal_quantile(self.level), normal_critical(self.level));
             let widths = parallel::map(steps.len(), 300, |j| {
                 let (distance, spread) = ((self.mean[j] - steps[j].mean).abs(), steps[j].variance.sqrt());
                 let beyond = if spread > 0.0 { margin(distance / spread, self.level, bracket)? } else { 0.0 };

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use super::PanelWeights;
-use super::bounds::{band, critical};
+use super::bounds::band;
 use super::selection::{self, Prediction};
 use super::timeline::Timeline;
+use crate::numeric::distributions::normal_critical;
 use crate::runtime::{Result, ensure, memory, progress};
 
 pub(super) struct Panel {
@@ -139,7 +140,7 @@ impl Panel {
         let spread = |field: usize, origin: f64| {
             timeline.spread(origin, corrected.iter().map(|step| step[field]), self.rows - timeline.filled.len())
         };
-        let (origin, z) = (timeline.filled[timeline.last()] * units.factor, critical(level));
+        let (origin, z) = (timeline.filled[timeline.last()] * units.factor, normal_critical(level));
         let (mean, mut widths) = (spread(0, origin)?, spread(3, 0.0)?);
         widths.iter_mut().for_each(|variance| *variance = z * variance.sqrt());
         let (lower, upper) = band(name, units, &mean, &widths)?;

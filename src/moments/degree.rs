@@ -1,6 +1,7 @@
 //! The degree of a partial moment, and the lower and upper parts of a value.
 
-use crate::numeric::simd::vectorized;
+use crate::numeric::elementary::{exp, ln};
+use crate::numeric::simd::{update, vectorized};
 use crate::runtime::{Result, check};
 
 /// One side of a target. A value on the target is lower.
@@ -20,7 +21,6 @@ pub(crate) struct Degree(f64);
 macro_rules! with_power {
     ($degree:expr, |$power:ident| $body:expr) => {{
         use $crate::moments::degree::whole_power;
-        use $crate::numeric::elementary::{exp, ln};
         let degree: f64 = $degree.value();
         let whole = degree as u32;
         if degree == 0.0 {
@@ -41,7 +41,7 @@ macro_rules! with_power {
         } else {
             let $power = $crate::numeric::simd::inlined(
                 #[inline(always)]
-                |gap: f64| exp(degree * ln(gap)),
+                |gap: f64| $crate::numeric::elementary::exp(degree * $crate::numeric::elementary::ln(gap)),
             );
             $body
         }
@@ -70,16 +70,44 @@ impl Degree {
         self.0
     }
 
+    /// Whether a power takes a logarithm and an exponential. Two short passes then beat one long one.
+    pub(super) fn needs_logarithms(self) -> bool {
+        self.0 >= 32.0 || (2.0 * self.0) != f64::from((2.0 * self.0) as u32)
+    }
+
+    /// Writes the logarithm of each value's distance from the target, to this degree.
+    pub(super) fn logarithms(self, target: f64, values: &[f64], logarithms: &mut [f64]) {
+        update(
+            logarithms,
+            [values],
+            #[inline(always)]
+            move |_, [value]| self.0 * ln((value - target).abs()),
+        );
+    }
+
     /// Writes each value's part on one side: its distance from the target to this degree there, and else 0.
     /// NaN is on neither side.
     pub(super) fn parts(self, side: Side, target: f64, values: &[f64], parts: &mut [f64]) {
+        let is_on_side = move |value: f64| if side == Side::Lower { value <= target } else { value > target };
+        if self.needs_logarithms() {
+            let parts = &mut parts[..values.len()];
+            self.logarithms(target, values, parts);
+            return update(
+                parts,
+                [values],
+                #[inline(always)]
+                move |log, [value]| {
+                    let raised = exp(log);
+                    if is_on_side(value) { raised } else { 0.0 }
+                },
+            );
+        }
         with_power!(self, |power| vectorized(
             #[inline(always)]
             || {
                 for (part, &value) in parts.iter_mut().zip(values) {
-                    let on_side = if side == Side::Lower { value <= target } else { value > target };
                     let raised = power((value - target).abs());
-                    *part = if on_side { raised } else { 0.0 };
+                    *part = if is_on_side(value) { raised } else { 0.0 };
                 }
             }
         ));

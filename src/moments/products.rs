@@ -7,6 +7,7 @@ use ndarray::{ArrayView2, Axis, s};
 
 use super::degree::{Degree, Side};
 use crate::numeric::simd::vectorized;
+use crate::numeric::sum::add_each;
 use crate::runtime::{Result, check, memory, parallel, progress};
 
 /// The rows of a tile: the bits of a word, and few enough for the first cache.
@@ -70,9 +71,8 @@ impl<const W: usize> Panels<'_, '_, W> {
         let (mut total, mut complete) = spans.remove(0);
         for (sums, is_complete) in spans {
             for (total, sums) in total.iter_mut().zip(&sums) {
-                let terms = sums.as_flattened().as_flattened().as_flattened();
                 let total = total.as_flattened_mut().as_flattened_mut().as_flattened_mut();
-                total.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+                add_each(total, sums.as_flattened().as_flattened().as_flattened());
             }
             complete &= is_complete;
         }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::degree::{Degree, Side, with_power};
 use super::scan::{Accumulator, BLOCK};
-use crate::numeric::simd::{greater, lesser, stream};
-use crate::numeric::sum::{Compensated, min_max};
+use crate::numeric::elementary::exp;
+use crate::numeric::simd::{greater, lesser, stream, update};
+use crate::numeric::sum::{Compensated, min_max, sums, totals};
 use crate::runtime::check;
 
 /// What is asked of the parts about a target.
@@ -116,6 +117,20 @@ fn plain_sums(degree: Degree, target: f64, block: &[f64]) -> [f64; 2] {
         0.0 => stream(block, |value| split(value, value * 0.0 + 1.0), add),
         1.0 => stream(block, parts, add).map(f64::abs),
         2.0 => stream(block, parts, |side, sum, parts| parts[side].mul_add(parts[side], sum)),
+        _ if degree.needs_logarithms() => {
+            let mut powers = [0.0; 256];
+            totals(block.chunks(powers.len()).map(|values| {
+                let powers = &mut powers[..values.len()];
+                degree.logarithms(target, values, powers);
+                update(
+                    powers,
+                    [],
+                    #[inline(always)]
+                    |log, []| exp(log),
+                );
+                sums([values, powers], |[value, power]| split(value, power))
+            }))
+        }
         _ => with_power!(degree, |power| stream(
             block,
             #[inline(always)]

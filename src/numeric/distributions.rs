@@ -22,6 +22,11 @@ pub(crate) fn normal_quantile(probability: f64) -> f64 {
     -SQRT_2 * erfc_inv(2.0 * probability)
 }
 
+/// The z for which a normal value lies within ±z with probability `level`.
+pub(crate) fn normal_critical(level: f64) -> f64 {
+    -normal_quantile((1.0 - level) / 2.0)
+}
+
 /// P(T > t) for Student's T.
 pub(crate) fn student_survival(t: f64, degrees: f64) -> f64 {
     if degrees > MANY_DEGREES && t.is_finite() {

@@ -12,12 +12,19 @@ const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
 /// Adding this rounds to a whole number, which then stands in the low bits.
 const ROUNDER: f64 = 1.5 * (1_u64 << 52) as f64;
 
-/// The polynomial with these coefficients (of 1, x, x², …) at `x`, by Horner's rule with fused steps.
+/// The polynomial with these coefficients (of 1, x, x², …, at least four) at `x`.
+///
+/// The even and odd terms of its tail are summed side by side, which halves the steps that wait on each other.
 #[inline(always)]
 pub(crate) fn polynomial<const N: usize>(x: f64, coefficients: &[f64; N]) -> f64 {
-    let mut value = coefficients[N - 1];
-    for k in 1..N {
-        value = value.mul_add(x, coefficients[N - 1 - k]);
+    let (mut last, mut second_last) = (coefficients[N - 1], coefficients[N - 2]);
+    for k in 2..N / 2 {
+        last = last.mul_add(x * x, coefficients[N + 1 - 2 * k]);
+        second_last = second_last.mul_add(x * x, coefficients[N - 2 * k]);
+    }
+    let (mut value, head) = (last.mul_add(x, second_last), 2 + N % 2);
+    for k in 0..head {
+        value = value.mul_add(x, coefficients[head - 1 - k]);
     }
     value
 }

@@ -54,7 +54,7 @@ struct Variable {
 impl Encoder {
     /// Takes the names from the table; without any they are `x0`, `x1`, ….
     pub(crate) fn new(x: Table, categorical: &[Categorical], encoding: Encoding) -> Result<Self> {
-        ensure!(x.columns() > 0, "x needs at least 1 column, but has 0");
+        check::has_columns("x", x)?;
         let name = |column: usize| x.names.map_or_else(|| format!("x{column}"), |names| names[column].clone());
         let mut variables: Vec<_> =
             (0..x.columns()).map(|column| Variable { name: name(column), levels: None }).collect();

@@ -1,4 +1,4 @@
-//! Searching an ordered sequence from where the last search ended.
+//! Finding a position in a sequence.
 
 /// The first of `0..length` that is not `before`. It is quickest, and free of branches, just past the `hint`.
 #[inline(always)]
@@ -27,4 +27,9 @@ pub(crate) fn advance(length: usize, hint: usize, before: impl Fn(usize) -> bool
         (low, high) = std::hint::select_unpredictable(before(middle), (middle + 1, high), (low, middle));
     }
     low
+}
+
+/// The position of the least score, and the first of equals: the simplest of the best models.
+pub(crate) fn first_least(scores: &[f64]) -> usize {
+    (1..scores.len()).fold(0, |best, at| if scores[at] < scores[best] { at } else { best })
 }

@@ -128,6 +128,18 @@ pub(crate) fn min_length(name: impl Display, length: usize, least: usize) -> Res
     Ok(())
 }
 
+/// Refuses more rows than 32 bits can number.
+pub(crate) fn rows(count: usize) -> Result<()> {
+    ensure!(count <= MAX_ROWS, "this method takes at most {MAX_ROWS} rows");
+    Ok(())
+}
+
+/// Refuses a table without columns.
+pub(crate) fn has_columns(name: &str, table: Table) -> Result<()> {
+    ensure!(table.columns() > 0, "{name} needs at least 1 column, but has 0");
+    Ok(())
+}
+
 /// Refuses paired inputs of different lengths.
 pub(crate) fn same_length(first: (&str, usize), second: (&str, usize)) -> Result<()> {
     let ((a, m), (b, n)) = (first, second);

@@ -14,8 +14,9 @@ const MAX_BYTES: u128 = 1 << 40;
 pub(super) const KEPT_BYTES: usize = 30 << 20;
 
 fn too_large(bytes: f64) -> Error {
-    let gibibytes = bytes / f64::from(1 << 30);
-    Error::TooLarge(format!("this request needs {gibibytes:.1} GiB of memory, which is not there; ask for less"))
+    let (unit, name) = if bytes < f64::from(1 << 30) { (1 << 20, "MiB") } else { (1 << 30, "GiB") };
+    let size = bytes / f64::from(unit);
+    Error::TooLarge(format!("this request needs {size:.1} {name} of memory, which is not there; ask for less"))
 }
 
 /// The number of elements of an array of `T` of this shape, unless that passes the limit.

@@ -6,7 +6,7 @@ use super::autoregression::reflections::Reflections;
 use super::default_lags;
 use super::lag_products::{Centred, lag_products};
 use crate::numeric::centering::Centering;
-use crate::numeric::distributions::normal_quantile;
+use crate::numeric::distributions::normal_critical;
 use crate::runtime::{Result, Table, check, ensure, memory};
 
 /// What a correlogram shows.
@@ -61,7 +61,7 @@ impl CorrelogramOptions {
         ensure!(self.kind != CorrelogramKind::Partial || !self.adjusted, "partial correlations cannot be adjusted");
         let max_lag = self.max_lag.unwrap_or_else(|| default_lags(n as f64 / series).min(n - 1));
         ensure!(max_lag < n, "max_lag can be at most {} for {n} values, not {max_lag}", n - 1);
-        let bound = || -normal_quantile((1.0 - self.level) / 2.0) / (n as f64).sqrt();
+        let bound = || normal_critical(self.level) / (n as f64).sqrt();
         Ok((max_lag, (self.kind != CorrelogramKind::Covariance).then(bound)))
     }
 

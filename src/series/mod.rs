@@ -36,8 +36,3 @@ pub use periodogram::{PeriodogramOptions, Spectrum, periodogram, periodogram_col
 pub(crate) fn default_lags(n: f64) -> usize {
     (10.0 * n.log10()) as usize
 }
-
-/// The position of the least score, and the first of equals: the simplest of the best models.
-pub(crate) fn first_least(scores: &[f64]) -> usize {
-    (1..scores.len()).fold(0, |best, at| if scores[at] < scores[best] { at } else { best })
-}

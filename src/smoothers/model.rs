@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Training;
 use crate::Interval;
-use crate::numeric::distributions::{normal_quantile, student_critical};
+use crate::numeric::distributions::{normal_critical, student_critical};
 use crate::numeric::sum::Compensated;
 use crate::runtime::{Columns, Result, Table, check, ensure, memory, pass};
 use crate::series::Criteria;
@@ -145,7 +145,7 @@ pub trait Bands: Smoother {
 pub(crate) fn critical_value(level: f64, degrees: f64) -> Result<f64> {
     check::level(level)?;
     ensure!(degrees > 1e-6, "the fit passes through every row, which leaves none to estimate a band from");
-    Ok(if degrees.is_finite() { student_critical(level, degrees) } else { -normal_quantile((1.0 - level) / 2.0) })
+    Ok(if degrees.is_finite() { student_critical(level, degrees) } else { normal_critical(level) })
 }
 
 /// mean ± `critical`·√(se² + `noise`²).

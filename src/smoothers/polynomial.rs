@@ -11,9 +11,10 @@ use super::spline::reduction::Points;
 use super::{Bands, Smoother, Training};
 use crate::numeric::least_squares::Triangle;
 use crate::numeric::scale::unit_factor;
+use crate::numeric::search::first_least;
 use crate::numeric::simd::{greater, reduce, vectorized};
 use crate::runtime::{Columns, Result, Stored, Table, ensure, memory, pass, progress};
-use crate::series::{Criteria, first_least};
+use crate::series::Criteria;
 
 const MAX_DEGREE: usize = 100;
 const MOST_SEARCHED: usize = 10;

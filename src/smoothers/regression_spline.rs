@@ -9,9 +9,10 @@ use super::spline::reduction::{Points, Reduction};
 use super::spline::with_width;
 use super::{Bands, Cuts, Smoother, Training};
 use crate::numeric::quantile::of_sorted;
+use crate::numeric::search::first_least;
 use crate::numeric::sort::sorted;
 use crate::runtime::{Columns, Lazy, Result, Stored, Table, ensure, invalid, memory, parallel};
-use crate::series::{Criteria, first_least};
+use crate::series::Criteria;
 
 const MOST_SEARCHED: usize = 20;
 /// A coefficient is undetermined if the others inflate its variance by more than this.

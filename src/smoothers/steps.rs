@@ -7,10 +7,11 @@ use super::spline::locator::Locator;
 use super::{Bands, Smoother, Training};
 use crate::breaks::mean_partitions;
 use crate::numeric::quantile::{interpolate, of_sorted};
+use crate::numeric::search::first_least;
 use crate::numeric::sort::{Sorted, argsort};
 use crate::numeric::sum::{mean, squares_about};
 use crate::runtime::{Columns, Result, Stored, Table, check, ensure, invalid, memory, parallel, pass};
-use crate::series::{Criteria, first_least};
+use crate::series::Criteria;
 
 const MOST_SEARCHED: usize = 20;
 

@@ -88,7 +88,7 @@ impl Training {
     pub(crate) fn with_responses(x: Table, y: Table, least: usize) -> Result<Self> {
         check::same_length(("x", x.rows()), ("y", y.rows()))?;
         let columns = owned_columns(x)?;
-        ensure!(y.columns() > 0, "y needs at least 1 column, but has 0");
+        check::has_columns("y", y)?;
         check::finite_table("y", y)?;
         check::min_length("x", y.rows(), least.max(1))?;
         let cells = memory::collect(y.values.iter().copied())?;
@@ -197,7 +197,7 @@ pub(super) fn checked_rows(x: Table<'_>, expected: usize) -> Result<Columns<'_>>
 }
 
 pub(super) fn owned_columns(x: Table) -> Result<Vec<Vec<f64>>> {
-    ensure!(x.columns() > 0, "x needs at least 1 column, but has 0");
+    check::has_columns("x", x)?;
     check::finite_table("x", x)?;
     Columns::of(x)?.into_owned()
 }

@@ -57,7 +57,7 @@ pub(super) fn borrowed_columns(table: Table<'_>) -> Result<Vec<Cow<'_, [f64]>>> 
 }
 
 fn check_table(table: Table) -> Result<()> {
-    ensure!(table.columns() > 0, "x needs at least 1 column, but has 0");
+    check::has_columns("x", table)?;
     check::finite_table("x", table)?;
     check::min_length("x", table.rows(), 4)?;
     ensure!(table.rows() < check::MAX_ROWS, "x must have fewer than {} rows", check::MAX_ROWS);

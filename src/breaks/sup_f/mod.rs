@@ -11,9 +11,9 @@ use super::sample::{MinSize, Sample, coefficient_count};
 
 use crate::numeric::elementary::exp;
 use crate::numeric::monte_carlo::{self, Alternative};
+use crate::numeric::search::first_least;
 use crate::numeric::simd::{greater, vectorized};
 use crate::runtime::{Result, Table, check, memory, parallel};
-use crate::series::first_least;
 
 /// How the Wald statistics W of the candidates make one statistic.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -132,7 +132,7 @@ fn check_size(rows: usize, columns: usize, degree: usize) -> Result<()> {
     let (polynomial, least) = (format!("a polynomial of degree {degree} in {columns} columns"), terms + 2);
     ensure!(terms <= MAX_TERMS, "{polynomial} has {terms} terms, but at most {MAX_TERMS} can be fitted{advice}");
     ensure!(rows >= least, "{polynomial} needs at least {least} rows, but x has {rows}{advice}");
-    ensure!(rows <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+    check::rows(rows)?;
     Ok(())
 }
 

@@ -52,7 +52,7 @@ impl Search {
     /// the choice between the tree and the scan.
     pub(crate) fn new(columns: &[&[f64]], distance: Distance, neighbors: usize) -> Result<Self> {
         let (points, width) = (columns[0].len(), columns.len());
-        ensure!(points <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+        check::rows(points)?;
         let neighbors = neighbors.clamp(1, points);
         let (per_query, scanning) = (150 + neighbors * (20 + width), points.div_ceil(BLOCK) * (4 + 3 * width / 2));
         let walking = |blocks: usize| blocks * (20 + 4 * width) + 10 * neighbors;
@@ -161,7 +161,7 @@ impl Search {
     /// The rows, such that those in one leaf of a large tree come together and find their points in the cache.
     fn visiting_order(&self, columns: &[&[f64]]) -> Result<Vec<u32>> {
         let rows = columns[0].len();
-        ensure!(rows <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+        check::rows(rows)?;
         let Layout::Tree(tree) = &self.layout else { return memory::collect(0..rows as u32) };
         if self.rows.len() < CACHED {
             return memory::collect(0..rows as u32);

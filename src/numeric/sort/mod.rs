@@ -13,7 +13,7 @@ pub(crate) use bracket::{adjacent, adjacent_at_ranks};
 use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::simd::vectorized;
-use crate::runtime::{Result, check, ensure, memory, parallel, pass};
+use crate::runtime::{Result, check, memory, parallel, pass};
 
 /// Turns the bits of a float into an integer of the same order, and back.
 #[inline(always)]
@@ -93,7 +93,7 @@ impl Sorted {
     pub(crate) fn refill(&mut self, x: &[f64]) -> Result<()> {
         const BLOCK: usize = 1 << 14;
         let n = x.len();
-        ensure!(n <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+        check::rows(n)?;
         if self.values.capacity() < n || self.order.capacity() < n {
             (self.values, self.order) = (memory::zeros(n)?, memory::zeros(n)?);
         }

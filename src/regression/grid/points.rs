@@ -112,6 +112,7 @@ impl Points {
             let distance = Distance::scaled(self.metric, &self.ranges, &self.weights);
             Search::new(&self.coordinates.chunks(self.len()).collect::<Vec<_>>(), distance, most)
         })?;
+        search.check_queries(columns[0].len())?;
         let least_distant = Query { all_ties: true, ..Query::of(1) };
         let query = if most == 1 { least_distant.clone() } else { Query::of(most) };
         let answer = |searcher: &mut Searcher, scratch: &mut Scratch, _, predictions: &mut [f64]| {

@@ -15,7 +15,7 @@ use super::options::Order;
 use super::sites::{Cuts, Sites};
 use crate::moments::round_half_up;
 use crate::numeric::sort::{argsort, gather};
-use crate::runtime::{NanPolicy, Result, Stored, check, ensure, memory, parallel, pass, progress};
+use crate::runtime::{NanPolicy, Result, Stored, check, memory, parallel, pass, progress};
 
 /// Which variables a cell is cut on.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Stored for Partition {
 pub fn partition(x: &[f64], y: &[f64], options: &PartitionOptions) -> Result<Partition> {
     check::pairs(x, y, NanPolicy::Raise)?;
     check::min_length("x", x.len(), 1)?;
-    ensure!(x.len() <= check::MAX_ROWS, "this method takes at most {} rows", check::MAX_ROWS);
+    check::rows(x.len())?;
     options.order.check()?;
     match (options.order, options.split) {
         (Order::Max, Split::Xy) => by_row(x, y),

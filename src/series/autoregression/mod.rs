@@ -13,6 +13,7 @@ use self::reflections::{Reflections, raise};
 use super::Criteria;
 use super::lag_products::{Centred, lag_products};
 use crate::numeric::centering::Centering;
+use crate::numeric::search::first_least;
 use crate::runtime::{Result, check, ensure, pass, progress};
 
 /// How the coefficients are estimated.
@@ -87,7 +88,7 @@ fn choose_order(
         }
     };
     let scores: Vec<f64> = (0..=highest).map(score).collect();
-    (super::first_least(&scores), Some(scores))
+    (first_least(&scores), Some(scores))
 }
 
 fn by_reflections(series: Centred, highest: usize, options: &AutoregressionOptions) -> Result<Autoregression> {

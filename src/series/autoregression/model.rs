@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::process::Process;
 use crate::numeric::centering::Centering;
-use crate::numeric::distributions::normal_quantile;
+use crate::numeric::distributions::normal_critical;
 use crate::numeric::random::Streams;
 use crate::numeric::sum::{dot, sums};
 use crate::runtime::{Result, Stored, check, ensure, invalid, memory, progress};
@@ -145,7 +145,7 @@ impl Autoregression {
         let mut response = memory::zeros(order + horizon + 1)?;
         response[order] = 1.0;
         let (mut lower, mut upper) = (memory::with_capacity(horizon)?, memory::with_capacity(horizon)?);
-        let (unit_width, mut spread) = (-normal_quantile((1.0 - level) / 2.0) * self.deviation, 0.0_f64);
+        let (unit_width, mut spread) = (normal_critical(level) * self.deviation, 0.0_f64);
         for step in 0..horizon {
             if step % 1024 == 1023 {
                 progress::checkpoint()?;

@@ -40,7 +40,7 @@ impl EntropyOptions {
     /// The results of `nats` for each column, or once for a joint sample, in the units asked for.
     fn results(&self, p: Table, nats: &(dyn Fn(usize) -> Result<f64> + Sync)) -> Result<Vec<f64>> {
         check::at_least("neighbors", self.neighbors, 1)?;
-        ensure!(p.columns() > 0, "p needs at least 1 column, but has 0");
+        check::has_columns("p", p)?;
         if let Some(base) = self.base {
             ensure!(base.is_finite() && base > 0.0 && base != 1.0, "base must be above 0 and not 1, not {base}");
         }

@@ -4,8 +4,8 @@
 use super::dense::{self, Dense};
 use super::{Covariance, Rows, Shape};
 use crate::numeric::bounded_search::{Position, minimize};
+use crate::numeric::search::first_least;
 use crate::runtime::{Result, parallel};
-use crate::series::first_least;
 use crate::smoothers::Training;
 use crate::smoothers::local::spread::deviation;
 

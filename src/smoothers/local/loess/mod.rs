@@ -13,10 +13,10 @@ use super::influence::{self, FIT, LEVERAGE, VARIANCE};
 use super::spread::{check_varying, deviation};
 use crate::numeric::quantile::of_unsorted;
 use crate::numeric::scale::unit_factor_of;
+use crate::numeric::search::first_least;
 use crate::numeric::sort::{gather, scatter};
 use crate::numeric::sum::totals;
 use crate::runtime::{Columns, Lazy, Result, Stored, Table, check, ensure, memory, parallel, pass};
-use crate::series::first_least;
 use crate::smoothers::model::residual_deviation;
 use crate::smoothers::{Bands, Smoother, Training};
 

@@ -122,9 +122,12 @@ impl<const W: usize> Panels<'_, '_, W> {
         let (mut targets, mut factors) = ([0.0; W], [0.0; W]);
         targets[..columns.len()].copy_from_slice(&self.0.targets[columns.clone()]);
         factors[..columns.len()].copy_from_slice(&self.0.factors[columns.clone()]);
-        if columns.len() == W && rows.strides()[1] == 1 {
-            let lanes = rows.outer_iter().filter_map(|row| row.to_slice()?.first_chunk());
-            gaps.iter_mut().zip(lanes).for_each(|(gaps, row)| *gaps = *row);
+        if columns.len() > W / 2 && rows.strides()[1] == 1 {
+            // Two copies of a fixed length, which overlap, are quicker than one of any length.
+            for (gaps, row) in gaps.iter_mut().zip(rows.outer_iter().filter_map(|row| row.to_slice())) {
+                gaps[..W / 2].copy_from_slice(&row[..W / 2]);
+                gaps[row.len() - W / 2..][..W / 2].copy_from_slice(&row[row.len() - W / 2..][..W / 2]);
+            }
         } else {
             for (lane, column) in rows.columns().into_iter().enumerate() {
                 gaps.iter_mut().enumerate().for_each(|(row, gaps)| gaps[lane % W] = column[row]);

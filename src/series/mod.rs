@@ -20,6 +20,7 @@ pub(crate) mod lag_products;
 mod moving_average;
 mod periodogram;
 pub(crate) mod periods;
+mod split_transform;
 
 pub use autoregression::{
     Autoregression, AutoregressionMethod, AutoregressionOptions, Criterion, Innovations, SimulateOptions,

@@ -6,17 +6,15 @@ use std::fmt::Display;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::detrend::Line;
+use super::split_transform::{MOST_PARTS, join_parts};
 use super::{MovingAverageOptions, Window, moving_average};
 use crate::numeric::centering::Centering;
 use crate::numeric::fft::{Complex, RealFft};
 use crate::numeric::simd::vectorized;
 use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel, pass};
 
-/// A long series is dealt out into up to this many parts, whose transforms fit the cache and share the threads.
-const MOST_PARTS: usize = 8;
+/// The fewest values in a part of a long series.
 const LEAST_PART: usize = 1 << 13;
-/// The bins whose rotations come from one table and one further rotation.
-const BINS: usize = 128;
 
 /// Options of [`periodogram`].
 #[derive(Debug, Clone)]
@@ -142,74 +140,6 @@ fn prepare(values: &mut [f64], (first, step): (usize, usize), line: Line, taper:
             *value *= taper.ramp.get(t.min(n - t)).unwrap_or(&1.0);
         }
     }
-}
-
-/// With Yᵣ the spectrum of the rows r, r + R, …, and ω = e^(−2πi/n), the bins j, j + n/R, … of the whole are the
-/// transform over r of ωʳʲ·Yᵣ(j). Those above n/2 mirror the ones below.
-fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) -> Result<()> {
-    let (length, bins) = (n / parts, spectra.len() / parts);
-    let rotation = |steps: usize| Complex::cis(-TAU * steps as f64 / n as f64);
-    let table: Vec<_> = (0..parts * BINS).map(|at| rotation(at / BINS * (at % BINS))).collect();
-    let roots: Vec<_> = (0..parts * parts).map(|at| rotation(at / parts * (at % parts) % parts * length)).collect();
-    let mut squares = memory::matrix::<f64>(parts, bins.next_multiple_of(BINS))?;
-    let blocks = squares.axis_chunks_iter_mut(Axis(1), BINS).enumerate();
-    let scratch = || Ok([[[0.0; BINS]; 2]; MOST_PARTS]);
-    parallel::for_each_with(blocks, 2 * parts * BINS, scratch, |turned, (block, mut squares)| {
-        let (mut base, turn) = (Complex::ONE, rotation(block * BINS));
-        for (([re, im], spectrum), table) in turned.iter_mut().zip(spectra.chunks(bins)).zip(table.chunks(BINS)) {
-            let places = re.iter_mut().zip(im).zip(&spectrum[block * BINS..]).zip(table);
-            vectorized(
-                #[inline(always)]
-                move || {
-                    for (((re, im), bin), step) in places {
-                        Complex { re: *re, im: *im } = bin * (step * base);
-                    }
-                },
-            );
-            base *= turn;
-        }
-        for (r, roots) in roots.chunks(parts).enumerate().take(parts / 2 + 1) {
-            for (row, found) in [(parts - r) % parts, r].into_iter().zip(&mirrored_squares(turned, roots)) {
-                squares.row_mut(row).as_slice_mut().expect("a row is contiguous").copy_from_slice(found);
-            }
-        }
-        Ok(())
-    })?;
-    let row = |r: usize| squares.row(r).to_slice().expect("a row is contiguous");
-    parallel::for_each(power.chunks_mut(length).enumerate(), length / 2, |(r, power)| {
-        let (rising, falling) = power.split_at_mut(bins.min(power.len()));
-        rising.copy_from_slice(&row(r)[..rising.len()]);
-        falling.iter_mut().rev().zip(&row(parts - 1 - r)[1..]).for_each(|(power, square)| *power = *square);
-        Ok(())
-    })
-}
-
-/// The squared moduli of Σ conj(root)·value and of Σ root·value, which share their products.
-fn mirrored_squares(values: &[[[f64; BINS]; 2]], roots: &[Complex]) -> [[f64; BINS]; 2] {
-    const WIDTH: usize = 8;
-    let mut squares = [[0.0; BINS]; 2];
-    vectorized(
-        #[inline(always)]
-        || {
-            for first in (0..BINS / WIDTH).map(|chunk| chunk * WIDTH) {
-                let [mut re_cos, mut im_cos, mut re_sin, mut im_sin] = [[0.0; WIDTH]; 4];
-                for ([re, im], root) in values.iter().zip(roots) {
-                    for lane in 0..WIDTH {
-                        re_cos[lane] = root.re.mul_add(re[first + lane], re_cos[lane]);
-                        im_cos[lane] = root.re.mul_add(im[first + lane], im_cos[lane]);
-                        re_sin[lane] = root.im.mul_add(re[first + lane], re_sin[lane]);
-                        im_sin[lane] = root.im.mul_add(im[first + lane], im_sin[lane]);
-                    }
-                }
-                for lane in 0..WIDTH {
-                    let square = |re: f64, im: f64| re * re + im * im;
-                    squares[0][first + lane] = square(re_cos[lane] + im_sin[lane], im_cos[lane] - re_sin[lane]);
-                    squares[1][first + lane] = square(re_cos[lane] - im_sin[lane], im_cos[lane] + re_sin[lane]);
-                }
-            }
-        },
-    );
-    squares
 }
 
 /// A modified Daniell window is the mean of two neighbouring equal windows, so a tall peak leaves no trace outside it.

@@ -85,6 +85,23 @@ impl Degree {
         );
     }
 
+    /// Writes the lower and the upper parts of gaps from a target, each to its own degree.
+    pub(super) fn both_parts(degrees: [Self; 2], gaps: &[f64], [lower, upper]: [&mut [f64]; 2]) {
+        if degrees[0] != degrees[1] || degrees[0].needs_logarithms() {
+            degrees[0].parts(Side::Lower, 0.0, gaps, lower);
+            return degrees[1].parts(Side::Upper, 0.0, gaps, upper);
+        }
+        with_power!(degrees[0], |power| vectorized(
+            #[inline(always)]
+            || {
+                for ((lower, upper), &gap) in lower.iter_mut().zip(upper).zip(gaps) {
+                    let raised = power(gap.abs());
+                    (*lower, *upper) = (if gap <= 0.0 { raised } else { 0.0 }, if gap > 0.0 { raised } else { 0.0 });
+                }
+            }
+        ));
+    }
+
     /// Writes each value's part on one side: its distance from the target to this degree there, and else 0.
     /// NaN is on neither side.
     pub(super) fn parts(self, side: Side, target: f64, values: &[f64], parts: &mut [f64]) {

@@ -5,7 +5,7 @@
 
 use ndarray::{ArrayView2, Axis, s};
 
-use super::degree::{Degree, Side};
+use super::degree::Degree;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::add_each;
 use crate::runtime::{Result, check, memory, parallel, progress};
@@ -24,7 +24,7 @@ type Sums<const W: usize> = [[[f64; W]; 2]; 2];
 struct Tile<const W: usize> {
     /// Lower and upper.
     parts: [[[f64; W]; TILE]; 2],
-    /// For each column, the rows whose lower part is not 0, and those whose upper part is not.
+    /// For each column, the rows on its lower side, and those on its upper.
     rows: [[u64; W]; 2],
 }
 
@@ -50,13 +50,13 @@ impl Parts<'_> {
         match self.targets.len() {
             _ if self.degrees.iter().all(|degree| degree.value() == 0.0) => self.counted_products(),
             ..=4 => Panels::<4>(self).products(),
-            5..=8 => Panels::<8>(self).products(),
-            _ => Panels::<16>(self).products(),
+            5..=12 => Panels::<12>(self).products(),
+            _ => Panels::<20>(self).products(),
         }
     }
 }
 
-/// The table in panels of `W` columns. At 16, a column's sums against both sides of a panel fill eight registers.
+/// The table in panels of `W` columns. At 20, a column's sums against both sides of a panel fill ten registers.
 struct Panels<'a, 'b, const W: usize>(&'a Parts<'b>);
 
 impl<const W: usize> Panels<'_, '_, W> {
@@ -95,12 +95,15 @@ impl<const W: usize> Panels<'_, '_, W> {
         // Several tiles share the cost of fetching sums that do not fit the cache, or of a turn of this loop.
         let chunk = if panels > 8 || panels == 1 { CHUNK } else { TILE };
         let mut tiles = memory::collect(std::iter::repeat_n(empty, panels * rows.nrows().min(chunk).div_ceil(TILE)))?;
-        let mut complete = true;
+        let (mut gaps, mut complete) = ([[0.0; W]; TILE], true);
         for chunk in rows.axis_chunks_iter(Axis(0), chunk) {
             progress::checkpoint()?;
             let tiles = &mut tiles[..panels * chunk.nrows().div_ceil(TILE)];
             for (rows, tiles) in chunk.axis_chunks_iter(Axis(0), TILE).zip(tiles.chunks_mut(panels)) {
-                tiles.iter_mut().enumerate().for_each(|(panel, tile)| complete &= self.fill(tile, rows, panel));
+                tiles
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(panel, tile)| complete &= self.fill(tile, rows, panel, &mut gaps));
             }
             let longest_first = sums.iter_mut().enumerate().rev();
             parallel::for_each(longest_first, chunk.nrows() * p * 3 / 4, |(panel, sums)| {
@@ -116,12 +119,15 @@ impl<const W: usize> Panels<'_, '_, W> {
     }
 
     /// Puts the parts of a panel of these rows into a tile, and returns whether no value was missing.
-    fn fill(&self, tile: &mut Tile<W>, rows: ArrayView2<f64>, panel: usize) -> bool {
-        let (columns, mut gaps) = (self.panel(panel), [[0.0; W]; TILE]);
+    fn fill(&self, tile: &mut Tile<W>, rows: ArrayView2<f64>, panel: usize, gaps: &mut [[f64; W]; TILE]) -> bool {
+        let columns = self.panel(panel);
         let (rows, gaps) = (rows.slice(s![.., columns.clone()]), &mut gaps[..rows.nrows()]);
         let (mut targets, mut factors) = ([0.0; W], [0.0; W]);
         targets[..columns.len()].copy_from_slice(&self.0.targets[columns.clone()]);
         factors[..columns.len()].copy_from_slice(&self.0.factors[columns.clone()]);
+        if columns.len() < W {
+            gaps.fill([0.0; W]);
+        }
         if columns.len() > W / 2 && rows.strides()[1] == 1 {
             // Two copies of a fixed length, which overlap, are quicker than one of any length.
             for (gaps, row) in gaps.iter_mut().zip(rows.outer_iter().filter_map(|row| row.to_slice())) {
@@ -134,20 +140,9 @@ impl<const W: usize> Panels<'_, '_, W> {
             }
         }
         let complete = check::all_finite(gaps.as_flattened());
-        vectorized(
-            #[inline(always)]
-            || {
-                for row in gaps.iter_mut() {
-                    for lane in 0..W {
-                        row[lane] = gap(row[lane], targets[lane], factors[lane]);
-                    }
-                }
-            },
-        );
-        for (side, kind) in [Side::Lower, Side::Upper].into_iter().enumerate() {
-            self.0.degrees[side].parts(kind, 0.0, gaps.as_flattened(), tile.parts[side].as_flattened_mut());
-            tile.rows[side] = rows_with_parts(&tile.parts[side][..gaps.len()]);
-        }
+        tile.rows = find_sides(gaps, &targets, &factors);
+        let [lower, upper] = &mut tile.parts;
+        Degree::both_parts(self.0.degrees, gaps.as_flattened(), [lower.as_flattened_mut(), upper.as_flattened_mut()]);
         complete
     }
 
@@ -182,17 +177,22 @@ impl<const W: usize> Panels<'_, '_, W> {
     }
 }
 
-fn rows_with_parts<const W: usize>(parts: &[[f64; W]]) -> [u64; W] {
+/// Turns values into gaps, and returns for each column the rows on the lower side and those on the upper.
+fn find_sides<const W: usize>(values: &mut [[f64; W]], targets: &[f64; W], factors: &[f64; W]) -> [[u64; W]; 2] {
     vectorized(
         #[inline(always)]
         || {
-            let mut rows = [0; W];
-            for parts in parts.iter().rev() {
+            let [mut lower, mut upper] = [[0; W]; 2];
+            for row in values.iter_mut().rev() {
+                let mut gaps = *row;
                 for lane in 0..W {
-                    rows[lane] = rows[lane] << 1 | u64::from(parts[lane] != 0.0);
+                    gaps[lane] = gap(gaps[lane], targets[lane], factors[lane]);
+                    lower[lane] = lower[lane] << 1 | u64::from(gaps[lane] <= 0.0);
+                    upper[lane] = upper[lane] << 1 | u64::from(gaps[lane] > 0.0);
                 }
+                *row = gaps;
             }
-            rows
+            [lower, upper]
         },
     )
 }

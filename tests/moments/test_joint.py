@@ -120,7 +120,7 @@ def test_normalised_weights_survive_any_unit(rng):
 
 
 @pytest.mark.parametrize(("degree", "upper_degree"), [(0, 0), (1, 1), (2, 0.5), (0, 1)])
-@pytest.mark.parametrize("shape", [(3000, 11), (70, 150), (600, 130), (3, 1), (64, 16), (65, 17), (2049, 32)])
+@pytest.mark.parametrize("shape", [(3000, 11), (70, 150), (600, 170), (3, 1), (300, 5), (64, 20), (65, 21), (2049, 33)])
 @pytest.mark.parametrize("order", "CF")
 def test_matrix_formula(rng, degree, upper_degree, shape, order):
     x = rng.normal(size=shape).round(1).copy(order)

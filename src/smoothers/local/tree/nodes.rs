@@ -143,6 +143,7 @@ impl Router<'_> {
     }
 
     /// The leaf of each row. They go down together, level by level, so that their loads overlap.
+    #[inline(never)]
     pub(super) fn leaves(&self, rows: Range<usize>) -> Vec<usize> {
         let mut nodes = vec![0; rows.len()];
         let mut moving: Vec<usize> = (0..rows.len()).collect();

@@ -160,7 +160,7 @@ fn assemble(products: &[f64], counts: Array2<usize>, options: &MatrixOptions) ->
     let mut bands = all.each_mut().map(|matrix| matrix.chunks_mut(BAND * p));
     let bands =
         (0..p).step_by(BAND).map(|first| (first, bands.each_mut().map(|bands| bands.next().unwrap_or_default())));
-    parallel::for_each(bands, 5 * BAND * p, |(first, mut bands)| {
+    parallel::for_each(bands, 8 * BAND * p, |(first, mut bands)| {
         // Squares stay in the cache, whichever way their sums are read.
         for columns in (0..p).step_by(BAND).map(|start| start..p.min(start + BAND)) {
             for i in first..p.min(first + BAND) {

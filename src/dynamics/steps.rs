@@ -4,7 +4,7 @@ use super::series::{Lags, Series, require};
 use crate::numeric::scale::unit_factor;
 use crate::numeric::simd::{greater, lesser, vectorized};
 use crate::numeric::sum::{reduce_long, sums, totals};
-use crate::runtime::{Result, check, ensure, parallel, progress};
+use crate::runtime::{Result, blank, check, ensure, parallel, progress};
 
 /// The cosines that are computed together.
 const BLOCK: usize = 1024;
@@ -40,21 +40,33 @@ impl SmoothnessOptions {
 
     pub(crate) fn measure(&self, series: &Series, lags: Lags) -> Result<f64> {
         let steps = lags.count(series.len(), 5)? - 1;
-        let mut cosines = parallel::fill(steps - 1, BLOCK, BLOCK * (2 + lags.dimension) / 2, |block, out| {
-            write_cosines(&series.coordinates(lags, block * BLOCK, out.len() + 2), series.margin, out);
-            Ok(())
+        let mut parts = vec![[0.0]; (steps - 1).div_ceil(BLOCK)];
+        // Each block is summed by the thread that has it in its cache, and the turns across blocks are added after.
+        let mut cosines = blank::build_on_zeros(steps - 1, |blank| {
+            let blocks = blank.chunks(BLOCK).zip(&mut parts).enumerate();
+            parallel::for_each(blocks, BLOCK * (4 + lags.dimension) / 2, |(block, (blank, part))| {
+                let out = blank.zeroed();
+                write_cosines(&series.coordinates(lags, block * BLOCK, out.len() + 2), series.margin, out);
+                *part = sum_of_turns(out);
+                Ok(())
+            })
         })?;
-        if !check::all_finite(&cosines) {
+        let seams = (BLOCK..cosines.len()).step_by(BLOCK).map(|at| &cosines[at - 2..cosines.len().min(at + 2)]);
+        let [mut total] = totals(parts.into_iter().chain(seams.map(sum_of_turns)));
+        if total.is_nan() {
             bridge_rests(&series.coordinates(lags, 0, steps + 1), series.margin, &mut cosines)?;
+            [total] = sum_of_turns(&cosines);
         }
         ensure!(cosines.len() >= 3, "x needs at least 4 steps that are not zero");
-        let turns = cosines.len() - 2;
-        let blocks = parallel::map_blocks(turns, 8 * BLOCK, 8 * BLOCK, |rows| {
-            let triples = [0, 1, 2].map(|offset| &cosines[offset..][rows.clone()]);
-            Ok(sums(triples, |[a, b, c]| [((c - b) * (c - b) + (b - a) * (b - a)).sqrt()]))
-        })?;
-        Ok(totals(blocks)[0] / turns as f64)
+        Ok(total / (cosines.len() - 2) as f64)
     }
+}
+
+/// The sum of the changes over each three cosines in a row.
+fn sum_of_turns(cosines: &[f64]) -> [f64; 1] {
+    let Some(turns) = cosines.len().checked_sub(2) else { return [0.0] };
+    let triples = [0, 1, 2].map(|offset| &cosines[offset..][..turns]);
+    sums(triples, |[a, b, c]| [((c - b) * (c - b) + (b - a) * (b - a)).sqrt()])
 }
 
 /// Writes the cosine between each step and the next, or NaN if either is zero. `out` starts as zeros.

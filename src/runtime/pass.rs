@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::blank::{self, Blank};
 use super::{Result, memory, parallel};
 
-/// A pass that only reads is shared from this many values, and one that writes from a quarter as many.
+/// A pass that only reads is shared from this many values, and one that writes from half as many.
 const LONG: usize = 1 << 18;
 const READ_SPAN: usize = LONG / 4;
 const WRITE_SPAN: usize = READ_SPAN / 4;
@@ -41,7 +41,7 @@ pub(crate) fn collect<T: Send + Copy, I: Iterator<Item = T>>(
 
 fn write_spans<T: Send + Copy>(length: usize, write: &(dyn Fn(Range<usize>, Blank<T>) + Sync)) -> Result<Vec<T>> {
     blank::build(length, |blank| {
-        parallel::briefly(blank.chunks(WRITE_SPAN).enumerate(), WRITE_SPAN * 5 / 4, &|(index, span)| {
+        parallel::briefly(blank.chunks(WRITE_SPAN).enumerate(), WRITE_SPAN * 5 / 8, &|(index, span)| {
             write(index * WRITE_SPAN..index * WRITE_SPAN + span.len(), span);
         });
         Ok(())

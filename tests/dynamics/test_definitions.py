@@ -129,6 +129,15 @@ def test_smoothness_and_time_asymmetry(x, lags):
     assert_allclose(nns.time_asymmetry(x, delay=delay), np.mean(d**3) / np.mean(d**2) ** 1.5, atol=1e-14)
 
 
+@pytest.mark.parametrize("n", [1027, 1028, 1029, 1030, 1031, 5000])
+def test_smoothness_of_a_long_series(rng, n):
+    x = rng.normal(size=n)
+    steps = np.diff(plain.states(x, 3, 1), axis=0)
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True)
+    changes = np.diff(np.sum(steps[1:] * steps[:-1], axis=1))
+    assert_allclose(nns.smoothness(x, delay=1), np.hypot(changes[1:], changes[:-1]).mean(), rtol=1e-12)
+
+
 @pytest.mark.parametrize("delay", [1, 4, 7])
 @pytest.mark.parametrize("at", range(9))
 def test_time_asymmetry_finds_a_gap_at_any_delay(delay, at):

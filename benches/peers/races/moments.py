@@ -60,6 +60,12 @@ def one_target(rng):
         lambda: nns.rescale(x),
         [Peer("NumPy", lambda: (x - (low := x.min())) / (x.max() - low))],
     )
+    prices = np.exp(x)
+    yield Race(
+        "`rescale_risk_neutral`, 5·10⁶ values",
+        lambda: nns.rescale_risk_neutral(prices, spot=100),
+        [Peer("NumPy", lambda: prices * (100 / prices.mean()))],
+    )
     huge = np.tile(x, 20)
     yield Race("`lpm`, 10⁸ values", lambda: nns.lpm(2, 0.0, huge))
 
@@ -90,6 +96,11 @@ def one_sample(rng):
         "`mode`, 10⁶ values",
         lambda: nns.mode(million),
         [Peer("ovvo-nns", lambda: reference.nns_mode(million, multi=False))],
+    )
+    yield Race(
+        "`modes`, 10⁶ values",
+        lambda: nns.modes(million),
+        [Peer("ovvo-nns", lambda: reference.nns_mode(million, multi=True))],
     )
     yield Race(
         "`rolling_lpm`, 10⁶ values",

@@ -1,6 +1,6 @@
 //! The seasonal pattern of a series: additive or multiplicative, recent cycles first, and shrunk by its noise.
 
-use crate::numeric::sum::{min_max, plain_mean, sum};
+use crate::numeric::sum::{dot, min_max, plain_mean, sum};
 use crate::numeric::window::window_sums;
 use crate::runtime::{Result, memory, pass};
 
@@ -85,21 +85,26 @@ impl Pattern {
     fn of(mut values: Vec<f64>, season: usize) -> Self {
         let count = values.len();
         let overall = sum(&values) / count as f64;
-        let (mut recent, mut between, mut noise_squares) = (Vec::with_capacity(season), 0.0, 0.0);
-        for phase in 0..season {
-            let (mut size, mut total, mut weight, mut weighted) = (0.0, 0.0, 0.0, 0.0);
-            for value in values[phase..].iter().step_by(season) {
-                (size, total) = (size + 1.0, total + value);
-                (weight, weighted) = (CYCLE_FADE * weight + 1.0, CYCLE_FADE * weighted + value);
+        // Cycle by cycle, so that memory is read in sequence and the phases do not wait on each other.
+        let (mut means, mut recent) = (vec![0.0; season], vec![0.0; season]);
+        let mut weights = [0.0; 2];
+        for cycle in values.chunks(season) {
+            for ((total, weighted), value) in means.iter_mut().zip(&mut recent).zip(cycle) {
+                (*total, *weighted) = (*total + value, CYCLE_FADE * *weighted + value);
             }
-            let mean = total / size;
-            recent.push(weighted / weight);
-            between += size * (mean - overall).powi(2);
-            for value in values[phase..].iter_mut().step_by(season) {
-                *value -= mean;
-                noise_squares += *value * *value;
-            }
+            weights = [weights[1], CYCLE_FADE * weights[1] + 1.0];
         }
+        let mut between = 0.0;
+        for (phase, (mean, recent)) in means.iter_mut().zip(&mut recent).enumerate() {
+            let is_in_last_cycle = usize::from(phase <= (count - 1) % season);
+            let size = ((count - 1) / season + is_in_last_cycle) as f64;
+            (*mean, *recent) = (*mean / size, *recent / weights[is_in_last_cycle]);
+            between += size * (*mean - overall).powi(2);
+        }
+        for cycle in values.chunks_mut(season) {
+            cycle.iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean);
+        }
+        let noise_squares = dot(&values, &values);
         let (within, between) = (noise_squares / (count - season) as f64, between / (season - 1) as f64);
         let reliability = if between > within { 1.0 - within / between } else { 0.0 };
         Self { recent, noise: values, noise_squares, reliability }

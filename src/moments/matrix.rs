@@ -10,7 +10,7 @@ use super::scan::Source;
 use super::target::Target;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::sum::add_each;
-use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, parallel};
+use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, parallel, pass};
 
 /// Options of [`pm_matrix`].
 #[derive(Debug, Clone, Copy)]
@@ -126,12 +126,10 @@ fn sum_products(degree: f64, target: Target, x: Table, options: &MatrixOptions, 
         }
     }
     let (products, complete) = parts.products()?;
-    let mut counts = memory::matrix(p, p)?;
-    if complete {
-        counts.fill(n);
-    } else if options.nan_policy == NanPolicy::Raise {
+    let mut counts = memory::shaped([p, p], pass::collect(p * p, |pairs| pairs.map(|_| n))?);
+    if !complete && options.nan_policy == NanPolicy::Raise {
         check::finite_table("x", source.table)?;
-    } else {
+    } else if !complete {
         let shared = parts.counts()?;
         counts.indexed_iter_mut().for_each(|((i, j), count)| *count = shared[i.min(j) * p + i.max(j)] as usize);
     }

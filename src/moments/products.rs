@@ -3,17 +3,20 @@
 //! A value has a part on one side only, so half of the terms of [A B]ᵀ[A B] are 0. For each column, the rows on each
 //! of its sides are visited apart, which takes half the work of the dense product.
 
-use ndarray::{ArrayView2, Axis, s};
+use ndarray::{ArrayView2, Axis, aview2, s};
 
 use super::degree::Degree;
-use crate::numeric::simd::vectorized;
+use crate::numeric::simd::{update, vectorized};
 use crate::numeric::sum::add_each;
+use crate::numeric::transpose::gather_columns;
 use crate::runtime::{Result, check, memory, parallel, progress};
 
 /// The rows of a tile: the bits of a word, and few enough for the first cache.
 const TILE: usize = 64;
 /// The rows whose parts are held at once.
 const CHUNK: usize = 4 * TILE;
+/// The columns that the later ones of their own panel pass over. With more, additions would wait on each other.
+const SKIPPED: usize = 8;
 
 /// The sums of one column against a panel, by the column's side and then the panel's.
 type Sums<const W: usize> = [[[f64; W]; 2]; 2];
@@ -27,6 +30,10 @@ struct Tile<const W: usize> {
     /// For each column, the rows on its lower side, and those on its upper.
     rows: [[u64; W]; 2],
 }
+
+/// A tile's parts on either side, column by column. Where tiles outgrow the cache, this half as large copy is read
+/// in sequence.
+type Sizes<const W: usize> = [[f64; TILE]; W];
 
 /// How a table turns into [A B]. A missing value has no part.
 pub(super) struct Parts<'a> {
@@ -88,13 +95,15 @@ impl<const W: usize> Panels<'_, '_, W> {
     /// For each panel, its sums against every column up to its last; and whether no value was missing.
     fn sum_span(&self, rows: ArrayView2<f64>) -> Result<(Vec<Vec<Sums<W>>>, bool)> {
         let (p, panels) = (rows.ncols(), rows.ncols().div_ceil(W));
-        let mut sums = (0..panels)
-            .map(|panel| memory::collect(std::iter::repeat_n([[[0.0; W]; 2]; 2], self.panel(panel).end)))
-            .collect::<Result<Vec<_>>>()?;
+        let mut sums = parallel::map(panels, 2 * W * p, |panel| {
+            memory::collect(std::iter::repeat_n([[[0.0; W]; 2]; 2], self.panel(panel).end))
+        })?;
         let empty = Tile { parts: [[[0.0; W]; TILE]; 2], rows: [[0; W]; 2] };
         // Several tiles share the cost of fetching sums that do not fit the cache, or of a turn of this loop.
-        let chunk = if panels > 8 || panels == 1 { CHUNK } else { TILE };
+        let is_wide = panels > 8;
+        let chunk = if is_wide || panels == 1 { CHUNK } else { TILE };
         let mut tiles = memory::collect(std::iter::repeat_n(empty, panels * rows.nrows().min(chunk).div_ceil(TILE)))?;
+        let mut sizes = memory::collect(std::iter::repeat_n([[0.0; TILE]; W], if is_wide { tiles.len() } else { 0 }))?;
         let (mut gaps, mut complete) = ([[0.0; W]; TILE], true);
         for chunk in rows.axis_chunks_iter(Axis(0), chunk) {
             progress::checkpoint()?;
@@ -105,11 +114,16 @@ impl<const W: usize> Panels<'_, '_, W> {
                     .enumerate()
                     .for_each(|(panel, tile)| complete &= self.fill(tile, rows, panel, &mut gaps));
             }
+            sizes.iter_mut().zip(&*tiles).for_each(|(sizes, tile)| tile.write_sizes(sizes, &mut gaps));
             let longest_first = sums.iter_mut().enumerate().rev();
             parallel::for_each(longest_first, chunk.nrows() * p * 3 / 4, |(panel, sums)| {
-                for tiles in tiles.chunks(panels) {
+                for (first, tiles) in (0..).step_by(panels).zip(tiles.chunks(panels)) {
                     for (own, tile) in tiles[..=panel].iter().enumerate() {
-                        add_products(&mut sums[self.panel(own)], tile, &tiles[panel]);
+                        let (sums, other) = (&mut sums[self.panel(own)], &tiles[panel]);
+                        match sizes.get(first + own) {
+                            Some(sizes) => add_products(sums, tile, other, |_, row, column| sizes[column][row]),
+                            None => add_products(sums, tile, other, |side, row, column| tile.parts[side][row][column]),
+                        }
                     }
                 }
                 Ok(())
@@ -177,6 +191,14 @@ impl<const W: usize> Panels<'_, '_, W> {
     }
 }
 
+impl<const W: usize> Tile<W> {
+    fn write_sizes(&self, sizes: &mut Sizes<W>, space: &mut [[f64; W]; TILE]) {
+        let [lower, upper] = self.parts.each_ref().map(|parts| parts.as_flattened());
+        update(space.as_flattened_mut(), [lower, upper], |_, [lower, upper]| lower + upper);
+        gather_columns(aview2(space), sizes.as_flattened_mut());
+    }
+}
+
 /// Turns values into gaps, and returns for each column the rows on the lower side and those on the upper.
 fn find_sides<const W: usize>(values: &mut [[f64; W]], targets: &[f64; W], factors: &[f64; W]) -> [[u64; W]; 2] {
     vectorized(
@@ -197,27 +219,50 @@ fn find_sides<const W: usize>(values: &mut [[f64; W]], targets: &[f64; W], facto
     )
 }
 
-/// Adds to the sums of each column of `own` its products with the columns of `other`.
+/// Adds to the sums of each column of `own` its products with the columns of `other`. `part` gives those of `own`, by
+/// side, row and column.
 #[inline(never)]
-fn add_products<const W: usize>(sums: &mut [Sums<W>], own: &Tile<W>, other: &Tile<W>) {
+fn add_products<const W: usize>(
+    sums: &mut [Sums<W>],
+    own: &Tile<W>,
+    other: &Tile<W>,
+    part: impl Fn(usize, usize, usize) -> f64,
+) {
     vectorized(
         #[inline(always)]
         || {
             for (column, sums) in sums.iter_mut().enumerate().take(W) {
                 for (side, sums) in sums.iter_mut().enumerate() {
-                    let ([mut lower, mut upper], mut rows) = (*sums, own.rows[side][column]);
-                    while rows != 0 {
-                        let row = rows.trailing_zeros() as usize;
-                        let part = own.parts[side][row][column];
-                        for lane in 0..W {
-                            lower[lane] = part.mul_add(other.parts[0][row][lane], lower[lane]);
-                            upper[lane] = part.mul_add(other.parts[1][row][lane], upper[lane]);
-                        }
-                        rows &= rows - 1;
+                    let (rows, part) = (own.rows[side][column], |row| part(side, row, column));
+                    // Within a panel, a column needs no products with those before it.
+                    if column >= SKIPPED && std::ptr::eq(own, other) {
+                        add_rows::<W, SKIPPED>(sums, rows, other, part);
+                    } else {
+                        add_rows::<W, 0>(sums, rows, other, part);
                     }
-                    *sums = [lower, upper];
                 }
             }
         },
     );
+}
+
+/// Adds these rows of `other`, each times its `part`, in the columns from `FIRST` on.
+#[inline(always)]
+fn add_rows<const W: usize, const FIRST: usize>(
+    sums: &mut [[f64; W]; 2],
+    mut rows: u64,
+    other: &Tile<W>,
+    part: impl Fn(usize) -> f64,
+) {
+    let [mut lower, mut upper] = *sums;
+    while rows != 0 {
+        let row = rows.trailing_zeros() as usize;
+        let part = part(row);
+        for lane in FIRST..W {
+            lower[lane] = part.mul_add(other.parts[0][row][lane], lower[lane]);
+            upper[lane] = part.mul_add(other.parts[1][row][lane], upper[lane]);
+        }
+        rows &= rows - 1;
+    }
+    *sums = [lower, upper];
 }

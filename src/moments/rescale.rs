@@ -2,7 +2,6 @@
 
 use ndarray::Array2;
 
-use super::degree::check_representable;
 use super::describe::Extent;
 use super::scan::Source;
 use crate::numeric::quantile::interpolate;
@@ -64,11 +63,11 @@ pub fn rescale_risk_neutral<'a>(
         ensure!(mean > 0.0, "{} must have a positive mean, not {mean}", source.table.describe("x", column));
     }
     let forward = if options.discounted { spot } else { spot * (options.rate * options.maturity).exp() };
-    let scaled = map_columns(source.table, &means, |value, mean| value / mean * forward)?;
-    check_representable(scaled.as_slice_memory_order().unwrap_or_default()).map(|()| scaled)
+    map_columns(source.table, &means, |value, mean| value / mean * forward)
 }
 
-/// Applies `map` to each value and the setting of its column. The result has the layout of the table.
+/// Applies `map` to each value and the setting of its column. The result has the layout of the table, and is
+/// refused if it overflows.
 pub(crate) fn map_columns<S: Copy + Sync>(
     x: Table,
     settings: &[S],
@@ -90,7 +89,7 @@ pub(crate) fn map_columns<S: Copy + Sync>(
                     || places.for_each(|((mapped, &value), &setting)| *mapped = map(value, setting)),
                 );
             }
-            Ok(())
+            check::in_range("x", mapped)
         })?;
         return Ok(memory::shaped([rows, columns], mapped));
     }
@@ -101,12 +100,13 @@ pub(crate) fn map_columns<S: Copy + Sync>(
                 mapped.chunks(BLOCK).zip(values[j].chunks(BLOCK)),
                 rows.min(BLOCK),
                 |(mapped, values)| {
-                    let places = mapped.zeroed().iter_mut().zip(values);
+                    let mapped = mapped.zeroed();
+                    let places = mapped.iter_mut().zip(values);
                     vectorized(
                         #[inline(always)]
                         || places.for_each(|(mapped, &value)| *mapped = map(value, setting)),
                     );
-                    Ok(())
+                    check::in_range("x", mapped)
                 },
             )
         })

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use ndarray::{ArrayView, Dimension, Ix1, Ix2};
+use ndarray::{ArrayView, Axis, Dimension, Ix1, Ix2};
 use numpy::{PyArray, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
@@ -13,7 +13,7 @@ use crate::runtime::{Columns, Result, Table};
 /// A view that keeps its NumPy array alive, and may be read without the GIL.
 struct Held<D: Dimension> {
     view: ArrayView<'static, f64, D>,
-    _array: Py<PyArray<f64, D>>,
+    _array: Py<PyAny>,
 }
 
 impl<D: Dimension> Held<D> {
@@ -24,7 +24,7 @@ impl<D: Dimension> Held<D> {
             // SAFETY: the memory is aligned and lives as long as `_array`, and the view is only lent out for the
             // life of `self`. As with NumPy's own functions, callers must not write to an array while it is in use.
             view: unsafe { array.as_raw_array().deref_into_view() },
-            _array: array.clone().unbind(),
+            _array: object.clone().unbind(),
         })
     }
 }
@@ -66,13 +66,18 @@ fn names(object: &Bound<PyAny>) -> PyResult<Option<Vec<String>>> {
     (!names.is_none()).then(as_text).transpose()
 }
 
-/// A table, from `as_table`. A reference to it converts into a [`Table`].
+/// A table from `as_table`, or a bare sample as its one column. A reference to it converts into a [`Table`].
 pub(super) struct TableArg {
     values: Held<Ix2>,
     names: Option<Vec<String>>,
 }
 
 impl TableArg {
+    /// The number of values.
+    pub(super) fn size(&self) -> usize {
+        self.values.view.len()
+    }
+
     pub(super) fn table(&self) -> Table<'_> {
         Table { values: self.values.view.view(), names: self.names.as_deref() }
     }
@@ -82,6 +87,9 @@ impl FromPyObject<'_, '_> for TableArg {
     type Error = PyErr;
 
     fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        if let Some(Held { view, _array }) = Held::<Ix1>::new(&object) {
+            return Ok(Self { values: Held { view: view.insert_axis(Axis(1)), _array }, names: None });
+        }
         let values = Held::new(&object.getattr(intern!(object.py(), "values"))?).ok_or_else(not_prepared)?;
         Ok(Self { values, names: names(&object)? })
     }

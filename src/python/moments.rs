@@ -29,6 +29,12 @@ impl FromOption for Statistic {
     }
 }
 
+impl FromOption for Target<'_> {
+    fn from_option(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+        if is_number(value) { f64::from_option(name, value).map(Self::Value) } else { Ok(Self::Mean) }
+    }
+}
+
 /// Python passes targets as rows, or None for the mean.
 fn targets(rows: &Option<TableArg>) -> Target<'_> {
     rows.as_ref().map_or(Target::Mean, |rows| Target::Rows(rows.table().values))
@@ -176,7 +182,7 @@ pub(super) mod moments {
     #[pyfunction]
     fn describe<'py>(py: Python<'py>, x: TableArg, options: Options) -> Reply<'py> {
         let options = options!(options => MomentsOptions { population, nan_policy });
-        call(py, "moments", || {
+        call_sized(py, "moments", 4 * x.size(), || {
             let columns = family::moments_columns(&x, &options)?;
             let mut rows = memory::matrix(4, columns.len())?;
             for (mut column, each) in rows.columns_mut().into_iter().zip(columns) {
@@ -222,21 +228,24 @@ pub(super) mod moments {
     #[pyfunction]
     fn rescale<'py>(py: Python<'py>, x: TableArg, options: Options) -> Reply<'py> {
         let (low, high) = (options.get("low")?, options.get("high")?);
-        call(py, "rescale", || family::rescale(&x, low, high))
+        call_sized(py, "rescale", 2 * x.size(), || family::rescale(&x, low, high))
     }
 
     #[pyfunction]
     fn rescale_risk_neutral<'py>(py: Python<'py>, x: TableArg, options: Options) -> Reply<'py> {
         let spot = options.get("spot")?;
         let options = options!(options => RiskNeutralOptions { rate, maturity, discounted });
-        call(py, "rescale", || family::rescale_risk_neutral(&x, spot, &options))
+        call_sized(py, "rescale", 2 * x.size(), || family::rescale_risk_neutral(&x, spot, &options))
     }
 
     #[pyfunction]
-    fn rolling_moment<'py>(py: Python<'py>, target: Option<TableArg>, x: TableArg, options: Options) -> Reply<'py> {
+    fn rolling_moment<'py>(py: Python<'py>, x: TableArg, rows: Option<TableArg>, options: Options) -> Reply<'py> {
+        let target = if let Some(rows) = &rows { Target::Rows(rows.table().values) } else { options.get("target")? };
         let (side, degree, window) = (options.get("side")?, options.get("degree")?, options.get("window")?);
         let options = options!(options => RollingOptions { min_periods, nan_policy });
-        call(py, "rolling moment", || family::rolling_moment(side, degree, targets(&target), &x, window, &options))
+        call_sized(py, "rolling moment", 8 * x.size(), || {
+            family::rolling_moment(side, degree, target, &x, window, &options)
+        })
     }
 
     #[pyfunction]

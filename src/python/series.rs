@@ -81,7 +81,8 @@ pub(super) mod series {
             None => Window::Equal(options.get("window")?),
         };
         let options = options!(options => MovingAverageOptions { sides, circular });
-        call(py, "moving_average", || family::moving_average_columns(&x, window, &options))
+        let cost = x.size().saturating_mul(4 + weights.as_deref().map_or(0, <[f64]>::len) / 8);
+        call_sized(py, "moving_average", cost, || family::moving_average_columns(&x, window, &options))
     }
 
     #[pyfunction]
@@ -99,7 +100,8 @@ pub(super) mod series {
     #[pyfunction]
     fn entropy<'py>(py: Python<'py>, p: TableArg, options: Options) -> Reply<'py> {
         let options = entropy_options(options)?;
-        call(py, "entropy", || family::entropy(&p, &options))
+        let cost = if options.kind == Reading::Probabilities { 4 * p.size() } else { usize::MAX };
+        call_sized(py, "entropy", cost, || family::entropy(&p, &options))
     }
 
     #[pyfunction]

@@ -102,6 +102,15 @@ impl<'a, T: Copy> Blank<'a, T> {
         copy
     }
 
+    /// Writes the slices that `pieces` hands over, end to end. They must fill it.
+    #[inline(always)]
+    pub(crate) fn concat(self, pieces: impl FnOnce(&mut dyn FnMut(&[T]))) {
+        let (length, mut rest) = (self.len(), self.slots);
+        pieces(&mut |piece| _ = rest.split_off_mut(..piece.len()).expect("the piece fits").write_copy_of_slice(piece));
+        assert!(rest.is_empty(), "there is a value for every slot");
+        self.written.fetch_add(length, Relaxed);
+    }
+
     /// Zeros, which are then in the cache of the thread that goes on to use them.
     pub(crate) fn zeroed(self) -> &'a mut [T]
     where
@@ -123,7 +132,8 @@ mod tests {
     #[test]
     fn pieces_join_up() {
         let built = build(7, |mut blank| {
-            blank.split_off(2).copy(&[1, 2]);
+            blank.split_off(1).copy(&[1]);
+            blank.split_off(1).concat(|write| [&[][..], &[2]].into_iter().for_each(write));
             blank.split_off(1).zeroed();
             blank.chunks(3).for_each(|piece| _ = piece.collect(5..));
             Ok(())

@@ -110,9 +110,18 @@ pub(crate) fn in_range(name: impl Display, results: &[f64]) -> Result<()> {
     Ok(())
 }
 
+/// The terms that take about an hour of one core.
+const MOST_TERMS: f64 = 1e13;
+
+/// Refuses a value of the option `name` that asks for the product of these counts of terms, if that would take hours.
+pub(crate) fn terms(name: &str, counts: &[usize]) -> Result<()> {
+    let terms: f64 = counts.iter().map(|&count| count as f64).product();
+    ensure!(terms <= MOST_TERMS, "this {name} takes {terms:.1e} terms, and the limit is {MOST_TERMS:e}; lower it");
+    Ok(())
+}
+
 /// Refuses a pass over so many `values` for each of so many `points`, if that would take hours.
 pub(crate) fn passes(points: usize, values: usize) -> Result<()> {
-    const MOST_TERMS: f64 = 1e13;
     ensure!(
         points as f64 * values as f64 <= MOST_TERMS,
         "each of the {points} points or targets takes a pass over {values} values here, and the limit is \

@@ -15,8 +15,11 @@ use super::{Error, Result, blank, memory, pool};
 
 /// Below this many nanoseconds of work, waking a worker costs more than it saves.
 const MIN_PARALLEL_COST: usize = 80_000;
-/// Items are handed out, counted and checked for cancellation in batches of about this many nanoseconds.
+/// Items are counted and checked for cancellation in batches of about this many nanoseconds.
 const BATCH_COST: usize = 15_000;
+/// A thread takes up to this many nanoseconds of items at once, and up to so many items.
+const RUN_COST: usize = 600_000;
+const RUN_ITEMS: usize = 1024;
 
 thread_local! {
     /// Whether this thread is one of several that run a loop.
@@ -25,6 +28,13 @@ thread_local! {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// How many of the items that are `left` a thread takes: fewer towards the end, so that all finish together.
+///
+/// Long runs keep threads apart in a new array. Two that reach a fresh huge page at once would each clear a copy of it.
+fn run_length(left: usize, cost: usize) -> usize {
+    if left < 8 { 1 } else { (left / (2 * pool::threads())).min(RUN_COST / cost.max(1)).clamp(1, RUN_ITEMS) }
 }
 
 /// Runs `work` on every item, such as the `chunks_mut` of an output. Each thread makes its `scratch` once.
@@ -47,20 +57,22 @@ where
     let queue = Mutex::new(Ok::<_, (usize, Error)>(items.enumerate()));
     let drain = |recruit: &dyn Fn()| {
         let mut scratch = scratch().map_err(|error| (0, error))?;
-        let mut batch = Vec::with_capacity(batch_size);
+        let mut run = Vec::with_capacity(batch_size);
         loop {
             if let Ok(items) = &mut *lock(&queue) {
-                batch.extend(items.take(batch_size));
+                let length = run_length(items.len(), cost).max(batch_size);
+                run.extend(items.take(length));
             }
-            let (size, Some(&(last, _))) = (batch.len(), batch.last()) else { return Ok(()) };
-            for (position, item) in batch.drain(..) {
+            let (mut uncounted, Some(&(last, _))) = (0, run.last()) else { return Ok(()) };
+            for (position, item) in run.drain(..) {
                 work(&mut scratch, item).map_err(|error| (position, error))?;
-            }
-            if last + 2 * batch_size < count {
-                recruit();
-            }
-            if let Some(steps) = &steps {
-                steps.advance(size).map_err(|error| (last, error))?;
+                uncounted += 1;
+                if let Some(steps) = steps.as_ref().filter(|_| uncounted == batch_size || position == last) {
+                    if last + 2 * batch_size < count {
+                        recruit();
+                    }
+                    steps.advance(std::mem::take(&mut uncounted)).map_err(|error| (position, error))?;
+                }
             }
         }
     };
@@ -103,8 +115,12 @@ where
         return items.for_each(work);
     }
     let queue = Mutex::new(items);
-    let next = || lock(&queue).next();
-    run_lanes(count, count.saturating_mul(cost), &|_| std::iter::from_fn(next).for_each(work));
+    let next = || {
+        let items = &mut *lock(&queue);
+        let length = run_length(items.len(), cost);
+        Some(Vec::from_iter(items.take(length))).filter(|run| !run.is_empty())
+    };
+    run_lanes(count, count.saturating_mul(cost), &|_| std::iter::from_fn(next).flatten().for_each(work));
 }
 
 /// Runs `work` on every item.

@@ -22,7 +22,8 @@ pub(super) fn convolve(x: &[f64], weights: &[f64], out: &mut [f64]) -> Result<()
     // A transform adds up a whole block, which could overflow where no window does.
     let weight_factor = unit_factor_of(weights);
     reversed.iter_mut().for_each(|weight| *weight *= weight_factor);
-    let reach = fast_length((8 * m).min(x.len()));
+    // Shorter blocks overlap more, but with many weights they alone fit the cache and share the threads.
+    let reach = fast_length((8 * m).min((3 * m).max(1 << 17)).min(x.len()));
     let block = reach + 1 - m;
     let mut fourier = FourierDot::new(reach)?;
     fourier.set_weights(&reversed);

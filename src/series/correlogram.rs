@@ -86,6 +86,9 @@ impl CorrelogramOptions {
     }
 
     fn of_one(&self, name: impl std::fmt::Display, x: &[f64], max_lag: usize) -> Result<Vec<f64>> {
+        if self.kind == CorrelogramKind::Partial {
+            check::terms("max_lag", &[max_lag, max_lag])?;
+        }
         let x = self.centred(name, x)?;
         let sums = lag_products(x, x, max_lag)?;
         if self.kind == CorrelogramKind::Partial {

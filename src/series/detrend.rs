@@ -4,7 +4,7 @@ use crate::numeric::centering::Centering;
 use crate::numeric::least_squares::subtract_multiple;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sum::{dot, sums, totals};
-use crate::runtime::{Result, memory, progress};
+use crate::runtime::{Result, check, memory, progress};
 
 /// The times 0, 1, 2, … of one block, as a table that vector code can load.
 const TIMES: [f64; 1024] = {
@@ -76,10 +76,11 @@ pub(crate) fn remove_polynomial(x: &mut [f64], degree: usize) -> Result<()> {
         return Ok(());
     }
     let (n, centering) = (x.len(), Centering::of(x));
-    x.iter_mut().for_each(|value| *value = centering.apply(*value));
     // The three-term recurrence stays orthogonal only up to a degree of about 2√n. Past it, use all earlier columns.
     let remembered = if degree.saturating_mul(degree) <= 4 * n { 2 } else { degree };
+    check::terms("detrend", &[n, degree, remembered])?;
     memory::ensure_available::<f64>(&[n, remembered])?;
+    x.iter_mut().for_each(|value| *value = centering.apply(*value));
     let middle = (n - 1) as f64 / 2.0;
     let mut basis = vec![memory::collect(std::iter::repeat_n(1.0 / (n as f64).sqrt(), n))?];
     let project_out = |values: &mut [f64], unit: &[f64]| {

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::detrend::Line;
-use super::split_transform::{MOST_PARTS, join_parts};
+use super::split_transform::{MOST_PARTS, join_parts, transform_pair};
 use super::{MovingAverageOptions, Window, moving_average};
 use crate::numeric::centering::Centering;
 use crate::numeric::fft::{Complex, RealFft};
@@ -94,31 +94,33 @@ fn density(name: &dyn Display, x: &[f64], taper: &Taper, options: &PeriodogramOp
 /// Writes the squared moduli of the transform of the detrended and tapered series.
 fn squared_transform(x: &[f64], line: Line, taper: &Taper, power: &mut [f64]) -> Result<()> {
     let n = x.len();
-    // A real transform of odd length costs twice as much, and an odd count of parts leaves a thread idle.
+    // Parts of odd length must be paired, and an odd count of parts leaves a thread idle.
     let divisors = (1..=MOST_PARTS.min(n / LEAST_PART)).filter(|&parts| n.is_multiple_of(parts));
     let parts =
         divisors.max_by_key(|parts| ((n / parts).is_multiple_of(2) && *parts > 1, parts % 2 == 0, *parts)).unwrap_or(1);
     let (length, bins) = (n / parts, n / parts / 2 + 1);
     let mut dealt =
         Columns::of(ArrayView2::from_shape((length, parts), x).expect("the parts divide n"))?.into_owned()?;
+    let width = if parts > 2 && length % 2 == 1 { 2 } else { 1 };
     let spectra = blank::build(parts * bins, |spectra| {
-        let work = dealt.drain(..).zip(spectra.chunks(bins)).enumerate();
-        parallel::for_each_with(
-            work,
-            8 * length,
-            || RealFft::new(length),
-            |fft, (part, (mut values, spectrum))| {
-                prepare(&mut values, (part, parts), line, taper);
-                fft.forward(&mut values, spectrum.collect(std::iter::repeat_n(Complex::ZERO, bins)));
-                Ok(())
-            },
-        )
+        let work = dealt.chunks_mut(width).zip(spectra.chunks(width * bins)).enumerate();
+        let scratch = || RealFft::new(width * length);
+        parallel::for_each_with(work, 8 * width * length, scratch, |fft, (index, (group, spectra))| {
+            for (values, part) in group.iter_mut().zip(index * width..) {
+                prepare(values, (part, parts), line, taper);
+            }
+            if width == 2 {
+                return transform_pair(fft, group, spectra);
+            }
+            fft.forward(&mut std::mem::take(&mut group[0]), spectra.collect(std::iter::repeat(Complex::ZERO)));
+            Ok(())
+        })
     })?;
     if parts == 1 {
         power.iter_mut().zip(spectra).for_each(|(power, bin)| *power = bin.norm_sqr());
         return Ok(());
     }
-    join_parts(&spectra, parts, n, power)
+    join_parts(&spectra, parts, width == 2, n, power)
 }
 
 /// Detrends and tapers the rows `first`, `first` + `step`, … of the series.

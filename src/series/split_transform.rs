@@ -2,28 +2,53 @@
 
 use std::f64::consts::TAU;
 
-use crate::numeric::fft::Complex;
+use crate::numeric::fft::{Complex, RealFft};
 use crate::numeric::simd::{update, vectorized};
-use crate::runtime::{Result, parallel};
+use crate::runtime::blank::Blank;
+use crate::runtime::{Result, memory, parallel};
 
 /// The most parts that a series is dealt out to.
 pub(super) const MOST_PARTS: usize = 8;
 /// The bins whose rotations come from one table and one further rotation.
 const BINS: usize = 128;
 
+/// Writes the spectra of two parts of an odd length L, or of a last one, for the price of one: woven together, they
+/// make a series of even length. Bin j of the second comes out turned by e^(−πi·j/L).
+pub(super) fn transform_pair(fft: &mut RealFft, parts: &[Vec<f64>], spectra: Blank<Complex>) -> Result<()> {
+    let (first, last) = (&parts[0], &parts[parts.len() - 1]);
+    let mut woven = memory::collect(first.iter().zip(last).map(|(&a, &b)| [a, b]))?;
+    let mut both = fft.spectrum()?;
+    fft.forward(woven.as_flattened_mut(), &mut both);
+    for (spectrum, sign) in spectra.chunks(first.len() / 2 + 1).zip([0.5, -0.5]) {
+        spectrum.collect(both.iter().zip(both.iter().rev()).map(|(bin, mirror)| bin * 0.5 + mirror.conj() * sign));
+    }
+    Ok(())
+}
+
 /// With Yᵣ the spectrum of the rows r, r + R, …, and ω = e^(−2πi/n), the bins j, j + n/R, … of the whole are the
 /// transform over r of ωʳʲ·Yᵣ(j). Those above n/2 mirror the ones below.
-pub(super) fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mut [f64]) -> Result<()> {
+pub(super) fn join_parts(
+    spectra: &[Complex],
+    parts: usize,
+    are_paired: bool,
+    n: usize,
+    power: &mut [f64],
+) -> Result<()> {
     let (length, bins) = (n / parts, spectra.len() / parts);
     let rotation = |steps: usize| Complex::cis(-TAU * steps as f64 / n as f64);
-    let table: Vec<_> = (0..parts * BINS).map(|at| rotation(at / BINS * (at % BINS))).collect();
+    // ωʳʲ, less the turn that the second of a pair has had.
+    let turn = |r: usize, j: usize| {
+        let done = if are_paired && r % 2 == 1 { parts as f64 / 2.0 } else { 0.0 };
+        Complex::cis(-TAU * (r as f64 - done) * j as f64 / n as f64)
+    };
+    let table: Vec<_> = (0..parts * BINS).map(|at| turn(at / BINS, at % BINS)).collect();
     let roots: Vec<_> = (0..parts * parts).map(|at| rotation(at / parts * (at % parts) % parts * length)).collect();
     let mut runs = Run::of_power(power, parts, length);
     let blocks =
         (0..bins.div_ceil(BINS)).map(|block| (block, runs.each_mut().map(|run| run.split_off((block + 1) * BINS))));
     let scratch = || Ok(([[[0.0; BINS]; 2]; MOST_PARTS], [[0.0; BINS]; 4]));
     parallel::for_each_with(blocks, 3 * parts * BINS, scratch, |(turned, sums), (block, mut runs)| {
-        let (mut base, turn) = (Complex::ONE, rotation(block * BINS));
+        let (mut base, mut next_base, stride) = (Complex::ONE, turn(1, block * BINS), turn(2, block * BINS));
         for (([re, im], spectrum), table) in turned.iter_mut().zip(spectra.chunks(bins)).zip(table.chunks(BINS)) {
             let places = re.iter_mut().zip(im).zip(&spectrum[block * BINS..]).zip(table);
             vectorized(
@@ -34,7 +59,7 @@ pub(super) fn join_parts(spectra: &[Complex], parts: usize, n: usize, power: &mu
                     }
                 },
             );
-            base *= turn;
+            (base, next_base) = (next_base, base * stride);
         }
         for (r, roots) in roots.chunks(parts).enumerate().take(parts / 2 + 1) {
             multiply(turned, roots, sums);

@@ -13,7 +13,7 @@ use crate::numeric::least_squares::Triangle;
 use crate::numeric::scale::unit_factor;
 use crate::numeric::search::first_least;
 use crate::numeric::simd::{greater, reduce, vectorized};
-use crate::runtime::{Columns, Result, Stored, Table, ensure, memory, pass, progress};
+use crate::runtime::{Columns, Result, Stored, Table, ensure, memory, parallel, pass, progress};
 use crate::series::Criteria;
 
 const MAX_DEGREE: usize = 100;
@@ -76,25 +76,26 @@ impl Newton {
     /// Up to this degree, or as far as the distinct values of x allow. `roots` are those of the weights.
     fn new(x: &[f64], roots: Option<&[f64]>, scale: f64, degree: usize) -> Result<Self> {
         const BLOCK: usize = 1024;
-        let mut products = roots.map_or_else(|| memory::collect(x.iter().map(|_| 1.0)), pass::copy)?;
+        let mut products = roots.map_or_else(|| pass::map(x, |_| 1.0), pass::copy)?;
         let largest_of = |values: &[f64]| reduce([values], [0.0], |[value]| [value], |_, a, b| greater(a, b))[0];
         let heaviest = largest_of(&products);
         let (mut factors, mut largest, mut block) = (Vec::new(), heaviest, 0);
+        let mut tops = vec![0.0; x.len().div_ceil(BLOCK)];
         while factors.len() < degree {
             progress::checkpoint()?;
             let at = products[block * BLOCK..].iter().position(|&product| product == largest).unwrap_or(0);
             let (node, shrink) = (x[block * BLOCK + at], largest.recip());
-            largest = 0.0;
-            for (index, (products, x)) in products.chunks_mut(BLOCK).zip(x.chunks(BLOCK)).enumerate() {
+            let blocks = products.chunks_mut(BLOCK).zip(x.chunks(BLOCK)).zip(&mut tops);
+            parallel::for_each(blocks, BLOCK / 2, |((products, x), top)| {
                 vectorized(
                     #[inline(always)]
                     || products.iter_mut().zip(x).for_each(|(p, x)| *p = *p * shrink * ((x - node) * scale).abs()),
                 );
-                let here = largest_of(products);
-                if here > largest {
-                    (largest, block) = (here, index);
-                }
-            }
+                *top = largest_of(products);
+                Ok(())
+            })?;
+            largest = largest_of(&tops);
+            block = tops.iter().position(|&top| top == largest).unwrap_or(0);
             if !largest.is_normal() {
                 break;
             }

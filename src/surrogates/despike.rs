@@ -47,6 +47,7 @@ pub fn despike(x: &[f64], options: &DespikeOptions) -> Result<Despiked> {
     let (series, n) = (Series::new(x)?, x.len());
     check::min_length("x", n, 3)?;
     ensure!(window % 2 == 1 && (3..=n).contains(&window), "window must be odd and lie in 3…{n}, not {window}");
+    check::terms("window", &[n - window + 1, window])?;
     check::positive("threshold", threshold)?;
     let scaled = series.values.as_slice();
     let roughness = sums([&scaled[1..], &scaled[..n - 1]], |[next, value]| [(next - value).abs()])[0] / (n - 1) as f64;

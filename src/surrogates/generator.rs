@@ -13,7 +13,7 @@ use super::rearrange::Rearrangement;
 use crate::numeric::random::Streams;
 use crate::numeric::scale::unit_factor_of;
 use crate::numeric::sum::min_max;
-use crate::runtime::{Columns, Result, Table, check, ensure, memory, parallel, pass};
+use crate::runtime::{Columns, Result, Table, blank, check, ensure, memory, parallel, pass};
 use crate::series::detrend::remove_polynomial;
 
 /// Writes the replicate of this number, column after column.
@@ -30,6 +30,11 @@ pub(super) trait Recipe: Sync {
     /// How many consecutive replicates a draw can write at once.
     fn batch(&self) -> usize {
         1
+    }
+
+    /// Itself, if a replicate is only copied pieces of the data.
+    fn as_copies(&self) -> Option<&Rearrangement> {
+        None
     }
 }
 
@@ -120,6 +125,22 @@ impl Generator {
     pub(super) fn draw(&self, first: usize, count: usize) -> Result<Vec<f64>> {
         let batch = if self.columns == 1 { self.recipes[0].batch() } else { 1 };
         let length = memory::elements::<f64>(&[count, self.size()])?;
+        if let (Some(copies), 1, []) = (self.recipes[0].as_copies(), self.columns, &self.trends[..]) {
+            // Zeroing the result first would double the time.
+            let streams = self.streams.branch(0);
+            return blank::build(length, |blank| {
+                let replicates = blank.chunks(self.rows).enumerate();
+                parallel::for_each_with(
+                    replicates,
+                    self.cost() / 2,
+                    || Ok(Vec::new()),
+                    |order, (index, out)| {
+                        out.concat(|write| copies.pieces(0, streams.stream(first + index), order, write));
+                        Ok(())
+                    },
+                )
+            });
+        }
         let draw = |worker: &mut Worker, index: usize, out: &mut [f64]| worker.draw(first + index * batch, out);
         parallel::fill_with(length, batch * self.size(), batch * self.cost(), || self.worker(), draw)
     }

@@ -46,30 +46,30 @@ impl Rearrangement {
         Self { columns: columns.to_vec(), moves: Moves::Stretches { cuts: vec![0, columns[0].len()], rotates: true } }
     }
 
-    fn move_stretches(&self, cuts: &[usize], order: &[u32], rotation: usize, out: &mut [f64]) {
-        let n = self.columns[0].len();
-        for (column, out) in self.columns.iter().zip(out.chunks_mut(n)) {
-            let (mut at, end) = (cuts[0], cuts[cuts.len() - 1]);
-            out[..at].copy_from_slice(&column[..at]);
-            out[end..].copy_from_slice(&column[end..]);
-            for &stretch in order {
-                let (cut, next) = (cuts[stretch as usize], cuts[stretch as usize + 1]);
-                let start = if cut + rotation < n { cut + rotation } else { cut + rotation - n };
-                let (before, wrapped) = out[at..][..next - cut].split_at_mut((next - cut).min(n - start));
-                before.copy_from_slice(&column[start..][..before.len()]);
-                if !wrapped.is_empty() {
-                    wrapped.copy_from_slice(&column[..wrapped.len()]);
-                }
-                at += next - cut;
+    /// Hands `write` a column of a replicate in pieces, or whole if its rows are yet to be shuffled. `order` is scratch space.
+    pub(super) fn pieces(
+        &self,
+        column: usize,
+        mut stream: Stream,
+        order: &mut Vec<u32>,
+        write: &mut dyn FnMut(&[f64]),
+    ) {
+        let (column, n) = (&self.columns[column], self.columns[0].len());
+        let Moves::Stretches { cuts, rotates } = &self.moves else { return write(column) };
+        let rotation = if *rotates { stream.random_range(0..n) } else { 0 };
+        order.clear();
+        order.extend(0..cuts.len() as u32 - 1);
+        shuffle(&mut stream, order);
+        write(&column[..cuts[0]]);
+        for &stretch in &*order {
+            let (cut, next) = (cuts[stretch as usize], cuts[stretch as usize + 1]);
+            let start = if cut + rotation < n { cut + rotation } else { cut + rotation - n };
+            write(&column[start..n.min(start + next - cut)]);
+            if start + next - cut > n {
+                write(&column[..start + next - cut - n]);
             }
         }
-    }
-
-    fn move_rows(&self, stream: &Stream, out: &mut [f64]) {
-        for (column, out) in self.columns.iter().zip(out.chunks_mut(self.columns[0].len())) {
-            out.copy_from_slice(column);
-            shuffle(&mut stream.clone(), out);
-        }
+        write(&column[cuts[cuts.len() - 1]..]);
     }
 }
 
@@ -77,15 +77,14 @@ impl Recipe for Rearrangement {
     fn drawer(&self) -> Result<Draw<'_>> {
         let mut order = Vec::new();
         Ok(Box::new(move |streams, replicate, out| {
-            let mut stream = streams.stream(replicate);
-            match &self.moves {
-                Moves::Rows => self.move_rows(&stream, out),
-                Moves::Stretches { cuts, rotates } => {
-                    let rotation = if *rotates { stream.random_range(0..self.columns[0].len()) } else { 0 };
-                    order.clear();
-                    order.extend(0..cuts.len() as u32 - 1);
-                    shuffle(&mut stream, &mut order);
-                    self.move_stretches(cuts, &order, rotation, out);
+            let stream = streams.stream(replicate);
+            for (column, out) in out.chunks_mut(self.columns[0].len()).enumerate() {
+                let mut rest = &mut *out;
+                self.pieces(column, stream.clone(), &mut order, &mut |piece| {
+                    rest.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(piece);
+                });
+                if let Moves::Rows = self.moves {
+                    shuffle(&mut stream.clone(), out);
                 }
             }
             Ok(())
@@ -94,6 +93,10 @@ impl Recipe for Rearrangement {
 
     fn cost(&self) -> usize {
         if let Moves::Rows = self.moves { 2 } else { 1 }
+    }
+
+    fn as_copies(&self) -> Option<&Rearrangement> {
+        matches!(self.moves, Moves::Stretches { .. }).then_some(self)
     }
 }
 

@@ -41,7 +41,7 @@ def as_predictors(x: Any, *, categorical: Collection[Hashable] = ()) -> tuple[Ta
     forced = {position_of(column, names, len(columns), "categorical") for column in categorical}
     encoded: list[tuple[FloatArray, Levels | None]] = []
     for j, column in enumerate(columns):
-        name = _describe(names, j, len(columns))
+        name = _describe(names, j, len(columns), "x")
         has_levels = j in forced or is_categorical(column)
         encoded.append(encode(column, name) if has_levels else (as_vector(column, name), None))
     schema = Schema(names=names, levels=tuple(levels for _, levels in encoded))
@@ -53,33 +53,33 @@ def as_numeric_predictors(x: Any) -> tuple[Table, Schema]:
     return _with_schema(as_table(x, "x"))
 
 
-def as_rows(x: Any, schema: Schema) -> Table:
+def as_rows(x: Any, schema: Schema, name: str = "x") -> Table:
     """New rows in the training columns. A frame or a labelled row is matched by name, if the model has names.
 
     A scalar or a vector is rows of the one predictor, or else one row.
     """
     names, count = schema["names"], len(schema["levels"])
     if names is not None and isinstance(x, list | tuple) and x and is_pandas(x[0]):
-        x = [_one_row(row, names)[0] for row in x]
-    x = _keep_types(x, "x")
+        x = [_one_row(row, names, name)[0] for row in x]
+    x = _keep_types(x, name)
     if is_frame(x):
         if names is not None and (labels := column_names(x) or ()) != names:
-            order = match_names(names, labels, "x")
+            order = match_names(names, labels, name)
             if not is_pandas(x):
                 found = frame_columns(x)
-                return _coded([found[j][1] for j in order], schema, x)
+                return _coded([found[j][1] for j in order], schema, x, name)
             x = x.take(order, axis=1)
     elif (axes := _axes(x)) < 2:
         if count > 1 or is_labelled_row(x, names):
-            x = _one_row(x, names)
+            x = _one_row(x, names, name)
         elif axes == 0:
             x = x.reshape(1)
-    if all(levels is None for levels in schema["levels"]) and (table := real_table(x, "x")) is not None:
-        _check_width(table.values.shape[1], count)
+    if all(levels is None for levels in schema["levels"]) and (table := real_table(x, name)) is not None:
+        _check_width(table.values.shape[1], count, name)
         return table
-    columns = _split(x)[1]
-    _check_width(len(columns), count)
-    return _coded(columns, schema, x)
+    columns = _split(x, name)[1]
+    _check_width(len(columns), count, name)
+    return _coded(columns, schema, x, name)
 
 
 def categorical_option(schema: Schema) -> list[tuple[int, Levels]]:
@@ -144,25 +144,25 @@ def _with_schema(table: Table) -> tuple[Table, Schema]:
     return table, Schema(names=table.names, levels=(None,) * table.values.shape[1])
 
 
-def _describe(names: Names, column: int, count: int) -> str:
+def _describe(names: Names, column: int, count: int, name: str) -> str:
     if names is not None:
-        return describe_column(names[column], "x")
-    return "x" if count == 1 else f"column {column} of x"
+        return describe_column(names[column], name)
+    return name if count == 1 else f"column {column} of {name}"
 
 
-def _split(x: Any) -> tuple[Names, list[Any]]:
+def _split(x: Any, name: str = "x") -> tuple[Names, list[Any]]:
     if is_frame(x):
         return column_names(x), [column for _, column in frame_columns(x)]
     if _axes(x) == 1:
         return names_of(x), [x]
     if x.ndim != 2:
-        raise ValueError(f"x must be a vector or a table, but has shape {x.shape}")
+        raise ValueError(f"{name} must be a vector or a table, but has shape {x.shape}")
     return None, list((np.asarray(x) if isinstance(x, np.matrix) else x).T)
 
 
-def _coded(columns: Sequence[Any], schema: Schema, source: Any) -> Table:
-    names, count = schema["names"], len(columns)
-    codes = [as_codes(column, schema["levels"][j], _describe(names, j, count)) for j, column in enumerate(columns)]
+def _coded(columns: Sequence[Any], schema: Schema, source: Any, name: str) -> Table:
+    names, levels, count = schema["names"], schema["levels"], len(columns)
+    codes = [as_codes(column, levels[j], _describe(names, j, count, name)) for j, column in enumerate(columns)]
     return _join(codes, names, source)
 
 
@@ -172,11 +172,11 @@ def _join(codes: list[FloatArray], names: Names, source: Any) -> Table:
     return Table(codes[0][:, None] if len(codes) == 1 else np.array(codes).T, names, False, source)
 
 
-def _one_row(x: Any, names: Names) -> Any:
-    x = _keep_types(by_column(x, names, "x"), "x")
+def _one_row(x: Any, names: Names, name: str) -> Any:
+    x = _keep_types(by_column(x, names, name), name)
     return (np.array(items_of(x), dtype=object) if is_series(x) else x).reshape(1, -1)
 
 
-def _check_width(found: int, expected: int) -> None:
+def _check_width(found: int, expected: int, name: str) -> None:
     if found != expected:
-        raise ValueError(f"the model was fitted on {expected} columns, but x has {found}")
+        raise ValueError(f"the model was fitted on {expected} columns, but {name} has {found}")

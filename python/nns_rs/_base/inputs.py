@@ -5,7 +5,7 @@ Missing values become NaN here. Rust then refuses or omits them, as it checks al
 
 import operator
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -104,6 +104,19 @@ def as_table(data: object, name: str, *, allow_vector: bool = True) -> Table:
     if array.shape[1] == 0:
         raise ValueError(f"{name} needs at least 1 column, but has 0")
     return Table(array, column_names(data), False, data)
+
+
+def is_bare_sample(data: object) -> bool:
+    """Whether it is a NumPy vector. Rust takes that as a table, which saves a third of a short call."""
+    return type(data) is np.ndarray and data.ndim == 1
+
+
+def for_each_value(compute: Callable[..., FloatArray], x: Data, *arguments: object) -> Value:
+    """What `compute(table, *arguments)` gives for each value of x, in the kind of container that came in."""
+    if is_bare_sample(x):
+        return compute(as_array(x, "x"), *arguments).ravel()
+    table = as_table(x, "x")
+    return table.like(compute(table, *arguments))
 
 
 def real_table(data: Any, name: str) -> Table | None:

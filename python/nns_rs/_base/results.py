@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MOST_SHOWN = 6
-_FREEZABLE = (np.ndarray, tuple)
+_FROZEN = frozenset([float, int, bool, str, type(None)])
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
@@ -27,6 +27,7 @@ class Result:
     """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    _known: ClassVar[frozenset[str]]
     _required: ClassVar[frozenset[str]]
     _shown: ClassVar[tuple[str, ...] | None] = None
     """The attributes in the repr. By default they are the public fields that are not None."""
@@ -35,16 +36,20 @@ class Result:
         super().__init_subclass__()
         # The methods are written here once, since generating them for each class would double the time to import.
         dataclasses.dataclass(init=False, eq=False, repr=False, kw_only=True)(cls)
+        cls._known = frozenset(field.name for field in dataclasses.fields(cls))
         cls._required = frozenset(
             field.name for field in dataclasses.fields(cls) if field.default is dataclasses.MISSING
         )
 
     def __init__(self, **fields: Any) -> None:
-        if not self._required <= fields.keys() <= self.__dataclass_fields__.keys():
+        if not (fields.keys() >= self._required and self._known.issuperset(fields)):
             raise TypeError(f"{type(self).__name__} needs the fields {sorted(self._required)}, not {sorted(fields)}")
         self.__dict__.update(fields)
         for value in fields.values():
-            if isinstance(value, _FREEZABLE):
+            # isinstance is slow to say no, and a short call spends much of its time here.
+            if (kind := type(value)) is np.ndarray:
+                value.setflags(False)
+            elif kind not in _FROZEN:
                 freeze(value)
 
     def __setattr__(self, name: str, value: object) -> None:

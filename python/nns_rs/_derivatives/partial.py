@@ -115,7 +115,7 @@ def partial_derivative(
             raise ValueError(f"with vary, at must be a number or a vector of values for that column, not {at!r}")
         index = index_of(x, y) if at == "rows" else None
     elif vary is None:
-        rows = as_rows(at, schema)
+        rows = as_rows(at, schema, "at")
         index = index_of(at) if is_frame(at) else None
     else:
         values = as_values(at)

@@ -1,6 +1,6 @@
 """Linear rescalings of each column."""
 
-from nns_rs._base.inputs import as_table
+from nns_rs._base.inputs import for_each_value
 from nns_rs._base.types import Data, Value
 from nns_rs._core import moments as core
 
@@ -17,8 +17,7 @@ def rescale(x: Data, *, low: float = 0.0, high: float = 1.0) -> Value:
         >>> nns.rescale([2, 4, 10], high=100)
         array([  0.,  25., 100.])
     """
-    table = as_table(x, "x")
-    return table.like(core.rescale(table, dict(low=low, high=high)))
+    return for_each_value(core.rescale, x, dict(low=low, high=high))
 
 
 def rescale_risk_neutral(
@@ -37,6 +36,5 @@ def rescale_risk_neutral(
         >>> nns.rescale_risk_neutral([1, 3], spot=100)
         array([ 50., 150.])
     """
-    table = as_table(x, "x")
     options = dict(spot=spot, rate=rate, maturity=maturity, discounted=discounted)
-    return table.like(core.rescale_risk_neutral(table, options))
+    return for_each_value(core.rescale_risk_neutral, x, options)

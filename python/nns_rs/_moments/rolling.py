@@ -1,6 +1,6 @@
 """Partial moments and value at risk over a sliding window."""
 
-from nns_rs._base.inputs import as_table
+from nns_rs._base.inputs import as_table, for_each_value
 from nns_rs._base.types import Data, NanPolicy, Value
 from nns_rs._core import moments as core
 from nns_rs._moments.targets import as_targets
@@ -55,9 +55,13 @@ def rolling_upm(
 def _moment(
     side: str, degree: float, target: float | Data, x: Data, window: int, min_periods: int | None, nan_policy: NanPolicy
 ) -> Value:
+    options = dict(
+        side=side, degree=degree, target=target, window=window, min_periods=min_periods, nan_policy=nan_policy
+    )
+    if type(target) in (float, int):
+        return for_each_value(core.rolling_moment, x, None, options)
     table = as_table(x, "x")
-    options = dict(side=side, degree=degree, window=window, min_periods=min_periods, nan_policy=nan_policy)
-    return table.like(core.rolling_moment(as_targets(target, table).rows, table, options))
+    return table.like(core.rolling_moment(table, as_targets(target, table).rows, options))
 
 
 def rolling_lpm_var(
@@ -106,8 +110,7 @@ def rolling_upm_var(
 def _value_at_risk(
     side: str, probability: float, degree: float, x: Data, window: int, min_periods: int | None, nan_policy: NanPolicy
 ) -> Value:
-    table = as_table(x, "x")
     options = dict(
         side=side, probability=probability, degree=degree, window=window, min_periods=min_periods, nan_policy=nan_policy
     )
-    return table.like(core.rolling_value_at_risk(table, options))
+    return for_each_value(core.rolling_value_at_risk, x, options)

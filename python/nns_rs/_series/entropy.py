@@ -8,7 +8,7 @@ import numpy as np
 from nns_rs._base.categories import LARGEST_EXACT_INTEGER, as_categories, is_categorical
 from nns_rs._base.containers import column_names
 from nns_rs._base.encoding import as_columns
-from nns_rs._base.inputs import Table, as_table
+from nns_rs._base.inputs import Table, as_array, as_table, is_bare_sample
 from nns_rs._base.labels import check_aligned, describe_column
 from nns_rs._base.types import Data, FloatArray, Options, Value
 from nns_rs._core import series as core
@@ -33,8 +33,11 @@ def entropy(p: Data, *, kind: Reading = "probabilities", base: float | None = No
         >>> nns.entropy(["up", "down", "flat", "flat"], kind="labels", base=2)
         1.5
     """
+    options = dict(kind=kind, base=base, neighbors=neighbors)
+    if is_bare_sample(p) and kind != "labels":
+        return core.entropy(as_array(p, "p"), options).item()
     table = _coded({"p": p})[0] if kind == "labels" else as_table(p, "p")
-    return _shaped(core.entropy(table, dict(kind=kind, base=base, neighbors=neighbors)), kind, table)
+    return _shaped(core.entropy(table, options), kind, table)
 
 
 def kl_divergence(

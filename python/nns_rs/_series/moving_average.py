@@ -3,7 +3,7 @@
 from typing import Literal
 
 from nns_rs._base.containers import is_scalar
-from nns_rs._base.inputs import as_table, as_vector
+from nns_rs._base.inputs import as_vector, for_each_value
 from nns_rs._base.types import Data, Value
 from nns_rs._core import series as core
 
@@ -27,6 +27,5 @@ def moving_average(x: Data, window: int | Data, *, sides: Literal[1, 2] = 2, cir
         >>> nns.moving_average([3, 1, 5, 0, 7], [1, -1], sides=1)
         array([nan, -2.,  4., -5.,  7.])
     """
-    table = as_table(x, "x")
-    weights = None if window is None or is_scalar(window) else as_vector(window, "window")
-    return table.like(core.moving_average(table, weights, dict(window=window, sides=sides, circular=circular)))
+    weights = None if type(window) is int or window is None or is_scalar(window) else as_vector(window, "window")
+    return for_each_value(core.moving_average, x, weights, dict(window=window, sides=sides, circular=circular))

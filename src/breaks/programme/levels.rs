@@ -6,15 +6,20 @@
 //! The parabolas lag h rows behind the end, which keeps the minimum size exact. They are running means and sums of
 //! squares, so a huge jump cannot hide a small one.
 
+use std::ops::Range;
+
 use super::{Layer, Programme};
 use crate::numeric::centering::Centering;
 use crate::numeric::simd::{greater, lesser};
-use crate::runtime::{Result, memory, progress};
+use crate::runtime::progress::{self, Steps};
+use crate::runtime::{Result, memory, parallel};
 
 /// Past an average of one piece in this many starts, as on a smooth trend, trying every start is faster.
 const STARTS_PER_PIECE: usize = 60;
 /// A list this short is always worth keeping.
 const FEW_PIECES: usize = 16;
+/// The nanoseconds that a start takes in one layer, roughly.
+const START_COST: usize = 80;
 
 /// The mean of some rows, and a cost that includes their squares about it.
 #[derive(Clone, Copy, Default)]
@@ -44,6 +49,25 @@ struct Piece {
     high: f64,
     start: usize,
     run: Run,
+}
+
+/// A layer that is being filled, start by start.
+struct Filling {
+    layer: Layer,
+    /// The last start.
+    last: usize,
+    /// Empty until the first start that can be reached.
+    pieces: Vec<Piece>,
+    /// How many pieces have been visited, and how many may be.
+    work: usize,
+    budget: usize,
+    has_failed: bool,
+}
+
+impl Filling {
+    fn new(n: usize, last: usize) -> Result<Self> {
+        Ok(Self { layer: Layer::unreached(n)?, last, pieces: Vec::new(), work: 0, budget: 0, has_failed: false })
+    }
 }
 
 pub(super) struct Levels<'a> {
@@ -80,49 +104,76 @@ impl<'a> Levels<'a> {
         Ok(Self { programme, y, range, reciprocals, windows })
     }
 
-    /// The layer of one more break, for the ends that leave room for another regime. `None` if pruning fails.
-    pub(super) fn next_layer(&self, previous: &Layer) -> Result<Option<Layer>> {
-        let (n, h) = (self.y.len(), self.programme.min_size);
-        self.fill(Some(&previous.costs), 0.0, n - 2 * h)
+    /// Adds layers to the first until there are `most`, or pruning fails. Their ends leave room for another regime.
+    ///
+    /// Each layer keeps one block of starts behind the layer before it, so that they advance side by side.
+    pub(super) fn add_layers(&self, layers: &mut Vec<Layer>, most: usize) -> Result<()> {
+        let (n, last) = (self.y.len(), self.y.len() - 2 * self.programme.min_size);
+        let size = (last / 16).max(1024);
+        let blocks = (last + 1).div_ceil(size);
+        let mut fillings = parallel::map(most - 1, n, |_| Filling::new(n, last))?;
+        let (steps, mut wave) = (Steps::new(blocks + most - 2), 0);
+        while wave + 1 < blocks + fillings.len() {
+            let active = (wave + 1).saturating_sub(blocks)..fillings.len().min(wave + 1);
+            let starts = |depth: usize| (wave - depth) * size..(last + 1).min((wave - depth + 1) * size);
+            let before = |depth: usize| depth.checked_sub(1).map_or(&layers[0], |above| &fillings[above].layer);
+            let costs = active.clone().map(|depth| memory::collect(before(depth).costs[starts(depth)].iter().copied()));
+            let costs = costs.collect::<Result<Vec<_>>>()?;
+            let work = fillings[active.clone()].iter_mut().zip(active.clone()).zip(&costs);
+            parallel::for_each(work, START_COST * size.min(last), |((filling, depth), costs)| {
+                self.fill(filling, starts(depth), Some(costs), 0.0)
+            })?;
+            if let Some(failed) = active.into_iter().find(|&depth| fillings[depth].has_failed) {
+                fillings.truncate(failed);
+            }
+            wave += 1;
+            steps.advance(1)?;
+        }
+        layers.extend(fillings.into_iter().map(|filling| filling.layer));
+        Ok(())
     }
 
     /// The layer that pays a penalty for each regime. `None` if pruning fails.
     pub(super) fn penalised(&self, penalty: f64) -> Result<Option<Layer>> {
-        self.fill(None, penalty, self.y.len() - self.programme.min_size)
+        let last = self.y.len() - self.programme.min_size;
+        let mut filling = Filling::new(self.y.len(), last)?;
+        filling.layer.costs[0] = 0.0;
+        self.fill(&mut filling, 0..last + 1, None, penalty)?;
+        Ok((!filling.has_failed).then_some(filling.layer))
     }
 
-    /// Takes the starts up to `last` in turn. What comes before one costs `before`, or else the layer's own cost.
-    fn fill(&self, before: Option<&[f64]>, penalty: f64, last: usize) -> Result<Option<Layer>> {
-        let (n, h) = (self.y.len(), self.programme.min_size);
-        let mut layer = Layer::unreached(n)?;
-        layer.costs[0] = if before.is_none() { 0.0 } else { f64::INFINITY };
-        let first = before.map_or(Some(0), |costs| costs[..=last].iter().position(|cost| cost.is_finite()));
-        let Some(first) = first else { return Ok(Some(layer)) };
-        let budget = (last + 1 - first) * (FEW_PIECES + (last + 1 - first) / (2 * STARTS_PER_PIECE));
-        let (mut work, mut checked) = (0, 0);
-        let mut pieces = vec![Piece { high: self.range.1, start: first, run: Run { mean: 0.0, cost: f64::INFINITY } }];
-        let mut spare = Vec::new();
-        for s in first..=last {
-            let cost = before.unwrap_or(&layer.costs)[s];
+    /// Takes these starts in turn. What comes before each costs its entry of `before`, or else the layer's own cost.
+    fn fill(&self, filling: &mut Filling, starts: Range<usize>, before: Option<&[f64]>, penalty: f64) -> Result<()> {
+        let Filling { ref mut layer, last, mut work, mut budget, .. } = *filling;
+        let (h, mut pieces, mut spare) = (self.programme.min_size, std::mem::take(&mut filling.pieces), Vec::new());
+        for (at, s) in starts.enumerate() {
+            let cost = before.map_or_else(|| layer.costs[s], |costs| costs[at]);
             if cost.is_finite() {
+                if pieces.is_empty() {
+                    budget = (last + 1 - s) * (FEW_PIECES + (last + 1 - s) / (2 * STARTS_PER_PIECE));
+                    pieces.push(Piece { high: self.range.1, start: s, run: Run { mean: 0.0, cost: f64::INFINITY } });
+                }
                 self.admit(s, cost, &pieces, &mut spare);
                 std::mem::swap(&mut pieces, &mut spare);
+            } else if pieces.is_empty() {
+                continue;
             }
             let (least, start) = self.advance(s, &mut pieces);
             if self.programme.may_break_at(s + h) {
                 (layer.costs[s + h], layer.starts[s + h]) = (least + penalty, start as u32);
             }
             work += pieces.len();
-            if work > checked + (1 << 14) {
+            if work % (1 << 14) < pieces.len() {
                 // Give up as soon as the list, at its present length, would pass twice the budget.
                 if work > budget || work + pieces.len() * (last - s) > 2 * budget {
-                    return Ok(None);
+                    filling.has_failed = true;
+                    break;
                 }
                 progress::checkpoint()?;
-                checked = work;
             }
         }
-        Ok(Some(layer))
+        (filling.pieces, filling.work, filling.budget) = (pieces, work, budget);
+        Ok(())
     }
 
     /// Writes the pieces with the new start `s`, which has no rows yet and so has this `cost` at every level.

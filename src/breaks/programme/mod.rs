@@ -8,7 +8,7 @@ mod levels;
 
 use self::levels::Levels;
 use super::sample::Sample;
-use crate::runtime::{Result, memory, parallel, progress::Steps};
+use crate::runtime::{Result, memory, parallel};
 
 /// Some breaks, and the residual sum of squares that they leave.
 #[derive(Debug, Clone)]
@@ -76,13 +76,7 @@ impl Programme<'_> {
     fn inner_layers(&self, first: Layer, most: usize) -> Result<Vec<Layer>> {
         let mut layers = vec![first];
         if self.sample.k() == 1 && most > 1 {
-            let (levels, steps) = (Levels::new(self)?, Steps::new(most - 1));
-            while layers.len() < most
-                && let Some(layer) = levels.next_layer(&layers[layers.len() - 1])?
-            {
-                layers.push(layer);
-                steps.advance(1)?;
-            }
+            Levels::new(self)?.add_layers(&mut layers, most)?;
         }
         if layers.len() < most {
             exhaustive::add_layers(self, &mut layers, most)?;

@@ -9,6 +9,7 @@ use crate::numeric::distributions::{chi_squared_survival, fisher_survival};
 use crate::numeric::elementary::ln;
 use crate::numeric::simd::{greater, vectorized};
 use crate::numeric::sum::sums;
+use crate::runtime::{Result, parallel};
 
 /// −ζ(½)/√(2π): how far a random walk overshoots a level, in steps (Siegmund).
 const OVERSHOOT: f64 = 0.5826;
@@ -33,18 +34,22 @@ impl Clock {
         Self { candidates: times.len(), span, widening: OVERSHOOT * SQRT_2 * weighted / span }
     }
 
-    /// The clock u = ½·ln(t/(n − t)) of a mean, which is written to `times`.
-    pub(super) fn of_mean(n: usize, first: usize, times: &mut [f64]) -> Self {
-        vectorized(
-            #[inline(always)]
-            || {
-                for (at, time) in times.iter_mut().enumerate() {
-                    let t = f64::from((first + at) as u32);
-                    *time = 0.5 * ln(t / (n as f64 - t));
-                }
-            },
-        );
-        Self::of(times)
+    /// The clock u = ½·ln(t/(n − t)) of a mean, at so many t from the `first` on.
+    pub(super) fn of_mean(n: usize, first: usize, count: usize) -> Result<Self> {
+        const BLOCK: usize = 1 << 13;
+        let times = parallel::fill(count, BLOCK, 3 * BLOCK, |block, times: &mut [f64]| {
+            vectorized(
+                #[inline(always)]
+                move || {
+                    for (at, time) in times.iter_mut().enumerate() {
+                        let t = f64::from((first + block * BLOCK + at) as u32);
+                        *time = 0.5 * ln(t / (n as f64 - t));
+                    }
+                },
+            );
+            Ok(())
+        })?;
+        Ok(Self::of(&times))
     }
 
     /// The chance that the largest Wald statistic passes `wald`, for `n` rows and `k` coefficients.

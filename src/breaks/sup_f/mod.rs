@@ -4,6 +4,8 @@ mod crossing;
 mod robust;
 mod simulation;
 
+use std::ops::Range;
+
 use self::crossing::Clock;
 use super::chow::{chow_statistic, relative_gain};
 use super::fit::Fit;
@@ -13,7 +15,7 @@ use crate::numeric::elementary::exp;
 use crate::numeric::monte_carlo::{self, Alternative};
 use crate::numeric::search::first_least;
 use crate::numeric::simd::{greater, vectorized};
-use crate::runtime::{Result, Table, check, memory, parallel};
+use crate::runtime::{Result, Table, check, memory, parallel, pass};
 
 /// How the Wald statistics W of the candidates make one statistic.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -72,7 +74,8 @@ pub(super) fn test_sample(sample: &Sample, whole: &Fit, h: usize, kind: SupFKind
     let (mut path, clock) = split_everywhere(sample, h)?;
     let index = h + first_least(&path);
     let regimes = sample.fit_regimes(&[index])?;
-    path.iter_mut().for_each(|rss| *rss = (n - 2 * k) as f64 * relative_gain(whole.rss, *rss));
+    let (freedom, whole_rss) = ((n - 2 * k) as f64, whole.rss);
+    pass::update(&mut path, move |rss| freedom * relative_gain(whole_rss, rss));
     let is_exact = whole.rss == 0.0 || path[index - h].is_infinite();
     if hac && !is_exact {
         robust::overwrite_path(sample, whole, &regimes, h, &mut path)?;
@@ -86,7 +89,8 @@ pub(super) fn test_sample(sample: &Sample, whole: &Fit, h: usize, kind: SupFKind
     if let Some(null) = &null_distribution {
         pvalue = pvalue.min(monte_carlo::pvalue(statistic, null, Alternative::Greater, 0.0));
     }
-    let (f, candidates) = (chow_statistic(whole, &regimes).0, memory::collect(h..n - h + 1)?);
+    let (f, candidates) =
+        (chow_statistic(whole, &regimes).0, pass::collect(path.len(), |at| h + at.start..h + at.end)?);
     Ok(SupFTest { statistic, pvalue, index, f, candidates, path, null_distribution })
 }
 
@@ -106,10 +110,14 @@ fn split_everywhere(sample: &Sample, h: usize) -> Result<(Vec<f64>, Clock)> {
         }
     };
     let (before, after) = parallel::join(n * sample.row_cost(), side(false), side(true))?;
-    let splits = || before.iter().zip(after.iter().rev());
-    let mut times = memory::collect(splits().map(|(a, b)| (a.1 - b.1) / (2 * k) as f64))?;
-    let clock = if check::all_finite(&times) { Clock::of(&times) } else { Clock::of_mean(n, h, &mut times) };
-    Ok((memory::collect(splits().map(|(a, b)| sample.unless_rounding(a.0 + b.0)))?, clock))
+    let count = before.len();
+    let splits = |at: Range<usize>| before[at.clone()].iter().zip(after[..count - at.start].iter().rev());
+    let times = (k > 1).then(|| pass::collect(count, |at| splits(at).map(|(a, b)| (a.1 - b.1) / (2 * k) as f64)));
+    let clock = match times.transpose()? {
+        Some(times) if check::all_finite(&times) => Clock::of(&times),
+        _ => Clock::of_mean(n, h, count)?,
+    };
+    Ok((pass::collect(count, |at| splits(at).map(|(a, b)| sample.unless_rounding(a.0 + b.0)))?, clock))
 }
 
 impl SupFKind {

@@ -5,7 +5,7 @@ use crate::numeric::centering::Centering;
 use crate::numeric::cholesky::inner;
 use crate::numeric::least_squares::{LeastSquares, Triangle};
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, memory};
+use crate::runtime::{Result, check, memory};
 use crate::series::lag_products::{Centred, lag_products};
 
 /// A lag of which the earlier ones leave less than this share gets the coefficient 0.
@@ -65,6 +65,7 @@ impl<'a> LagRegression<'a> {
 
     fn by_rows(&self, order: usize) -> Result<LagFit> {
         let (x, whole) = self.series;
+        check::terms("order", &[x.len(), order, order])?;
         let lagged = |lag: usize| &x[order - lag..x.len() - lag];
         let centerings: Vec<_> = (0..=order).map(|lag| Centering::of(lagged(lag))).collect();
         let factor = Triangle::of_table(x.len() - order, order + 1, &|column, rows, out| {

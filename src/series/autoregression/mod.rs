@@ -65,6 +65,12 @@ pub fn autoregression(x: &[f64], options: &AutoregressionOptions) -> Result<Auto
     let highest = options.order.or(options.max_order).unwrap_or(super::default_lags(n as f64).min((n - 2) / 2));
     let name = if options.order.is_some() { "order" } else { "max_order" };
     ensure!(highest <= limit, "{name} can be at most {limit} for {n} values and this method, not {highest}");
+    let per_order = match options.method {
+        AutoregressionMethod::Burg => n,
+        AutoregressionMethod::YuleWalker => highest,
+        AutoregressionMethod::Ols => highest.saturating_mul(highest),
+    };
+    check::terms(name, &[highest, per_order])?;
     let fit = if is_ols { by_least_squares } else { by_reflections };
     let model = fit((x, centering), highest, options)?;
     check::in_range("x", &[model.variance(), model.intercept()]).map(|()| model)

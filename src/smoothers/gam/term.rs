@@ -68,10 +68,14 @@ impl Term {
         );
         let basis = Basis::cubic(&knots);
         let (mut cuts, mut pieces) = (Vec::new(), Vec::new());
-        Layout { straight_ends: true, halves: true }.for_each_piece(&basis, |start, span, origin, taylor| {
-            cuts.extend(start);
-            pieces.push(Piece { taylor, origin, first: span });
-        });
+        Layout { straight_ends: true, halves: true }.for_each_piece(
+            &basis,
+            0..basis.spans(),
+            |start, span, origin, taylor| {
+                cuts.extend(start);
+                pieces.push(Piece { taylor, origin, first: span });
+            },
+        );
         let (kind, features) = (TermKind::Smooth, basis.len());
         Ok(Self { kind, start: 0, features, knots, locator: cuts.into(), pieces, scale: basis.scale })
     }

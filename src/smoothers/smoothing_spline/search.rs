@@ -5,8 +5,8 @@ use super::sites::Sites;
 use super::system::{Equation, SPARS, System};
 use crate::numeric::scalar_search::{find_minimum, find_root};
 use crate::numeric::simd::vectorized;
-use crate::numeric::sort::argsort;
-use crate::runtime::{Result, memory, progress};
+use crate::numeric::sort::{Sorted, argsort};
+use crate::runtime::{Result, memory, parallel, pass, progress};
 use crate::smoothers::Training;
 use crate::smoothers::spline::band::{Estimate, Row};
 use crate::smoothers::spline::lanes::{Lanes, Number, TRIALS};
@@ -17,6 +17,8 @@ const STEP: f64 = 0.1;
 /// The scan ends once the fit is this near a straight line.
 const LAST_EDF: f64 = 2.001;
 const TOLERANCE: f64 = 1e-6;
+/// The rows whose leave-one-out errors one thread sums at a time.
+const BLOCK: usize = 4096;
 
 /// What one λ gives. `squares` is the RSS, or that of the leave-one-out errors.
 #[derive(Clone, Copy)]
@@ -41,13 +43,13 @@ impl<'a> Search<'a> {
 
     fn one(&mut self, spar: f64) -> Result<Trial<f64>> {
         progress::checkpoint()?;
-        Ok(try_lambda(self.system, self.rows.as_deref(), self.system.lambda(spar), &mut self.band))
+        try_lambda(self.system, self.rows.as_deref(), self.system.lambda(spar), &mut self.band)
     }
 
     fn several(&mut self, spars: [f64; TRIALS]) -> Result<[(f64, Trial<f64>); TRIALS]> {
         progress::checkpoint()?;
         let lambdas = Lanes(spars.map(|spar| self.system.lambda(spar)));
-        let Trial { edf, squares } = try_lambda(self.system, self.rows.as_deref(), lambdas, &mut self.bands);
+        let Trial { edf, squares } = try_lambda(self.system, self.rows.as_deref(), lambdas, &mut self.bands)?;
         Ok(std::array::from_fn(|lane| (spars[lane], Trial { edf: edf.0[lane], squares: squares.0[lane] })))
     }
 
@@ -104,12 +106,12 @@ impl<'a> Search<'a> {
     }
 
     fn equations(&self, training: &Training, rows: Points, sites: &Sites) -> Result<Vec<(usize, Equation)>> {
-        let (basis, sorted) = (&self.system.basis, argsort(rows.x)?);
+        let (basis, Sorted { values, order }) = (&self.system.basis, argsort(rows.x)?);
         let locator = basis.locator();
-        memory::collect(sites.of(&sorted.values)?.into_iter().zip(sorted.order).map(|(site, row)| {
+        pass::zip(&sites.of(&values)?, &order, |site, row| {
             let (span, y) = (locator.locate(site), training.units.standardize(rows.y[row as usize]));
             (span, Row { weight: rows.weight(row as usize), values: basis.values(span, site), y })
-        }))
+        })
     }
 }
 
@@ -118,34 +120,54 @@ fn try_lambda<T: Number>(
     rows: Option<&[(usize, Equation)]>,
     lambda: T,
     band: &mut Vec<Row<T, 4>>,
-) -> Trial<T> {
-    vectorized(
+) -> Result<Trial<T>> {
+    // Each block of rows, with the estimate at its last one.
+    let (mut waiting, mut blocks) = (rows.unwrap_or_default().rchunks(BLOCK).peekable(), Vec::new());
+    let fit = vectorized(
         #[inline(always)]
         || {
             system.factor(lambda, band);
-            let mut estimate = Estimate::new();
-            let (mut edf, mut rss, mut left_out) = (T::from(0.0), T::from(system.rss), T::from(0.0));
-            let mut remaining = rows.unwrap_or_default();
+            let (mut estimate, mut edf, mut rss) = (Estimate::new(), T::from(0.0), T::from(system.rss));
+            let mut due = waiting.peek().map(|block| block[block.len() - 1].0);
             for (first, (row, data)) in band.iter().zip(&system.data).enumerate().rev() {
                 estimate.step_back(row);
                 let (mean, variance) = estimate.at(&data.values);
                 let residual = mean - data.y.into();
                 edf = edf + variance * data.weight.into();
                 rss = rss + residual * residual * data.weight.into();
-                while let [earlier @ .., (own, row)] = remaining
-                    && *own == first
-                {
-                    let (mean, variance) = estimate.at(&row.values);
-                    let error = (mean - row.y.into()).zip_with(
-                        variance,
-                        #[inline(always)]
-                        |residual, variance| residual / (1.0 - row.weight * variance),
-                    );
-                    left_out = left_out + error * error * row.weight.into();
-                    remaining = earlier;
+                while due == Some(first) {
+                    blocks.extend(waiting.next().map(|block| (block, estimate.clone())));
+                    due = waiting.peek().map(|block| block[block.len() - 1].0);
                 }
             }
-            Trial { edf, squares: if rows.is_some() { left_out } else { rss } }
+            Trial { edf, squares: rss }
+        },
+    );
+    let cost = rows.map_or(0, |rows| rows.len().min(BLOCK) * (4 + size_of::<T>() / 8));
+    let parts = parallel::map(blocks.len(), cost, |block| Ok(left_out(blocks[block].0, &blocks[block].1, band)))?;
+    Ok(Trial { squares: parts.into_iter().reduce(T::add).unwrap_or(fit.squares), ..fit })
+}
+
+/// The sum of the squared leave-one-out errors of some rows, given the estimate at the last.
+fn left_out<T: Number>(rows: &[(usize, Equation)], last: &Estimate<T, 4>, band: &[Row<T, 4>]) -> T {
+    vectorized(
+        #[inline(always)]
+        || {
+            let (mut estimate, mut first, mut total) = (last.clone(), rows[rows.len() - 1].0, T::from(0.0));
+            for (own, row) in rows.iter().rev() {
+                while first > *own {
+                    first -= 1;
+                    estimate.step_back(&band[first]);
+                }
+                let (mean, variance) = estimate.at(&row.values);
+                let error = (mean - row.y.into()).zip_with(
+                    variance,
+                    #[inline(always)]
+                    |residual, variance| residual / (1.0 - row.weight * variance),
+                );
+                total = total + error * error * row.weight.into();
+            }
+            total
         },
     )
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::sites::Sites;
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, ensure, memory, progress};
+use crate::runtime::{Result, ensure, memory, pass, progress};
 use crate::smoothers::spline::band::{Row, Window, solve};
 use crate::smoothers::spline::basis::Basis;
 use crate::smoothers::spline::cubic::Knots;
@@ -45,7 +45,7 @@ impl System {
                     true => Row { weight: sites.weights[j], values: knots.values(j), y: sites.y[j] },
                     false => Row::EMPTY,
                 };
-                (memory::collect((0..count + 2).map(equation))?, 0.0)
+                (pass::collect(count + 2, |range| range.map(equation))?, 0.0)
             }
         };
         progress::checkpoint()?;

@@ -112,6 +112,7 @@ fn substitute<T: Number, const W: usize>(row: &Row<T, W>, later: [T; W]) -> [T; 
 /// `W` neighbouring coefficients and their covariance, moved from the last row of a band to the first.
 ///
 /// The covariance is kept as a triangular factor: its plain recurrence loses all accuracy on long, stiff bands.
+#[derive(Clone)]
 pub(crate) struct Estimate<T, const W: usize> {
     coefficients: [T; W],
     /// The covariance is Σ weight·values·valuesᵀ over its rows, with the coefficients in reverse.

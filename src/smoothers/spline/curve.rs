@@ -1,5 +1,7 @@
 //! Piecewise polynomials: the form in which fitted splines are kept and evaluated.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::band::{Estimate, Row};
@@ -9,7 +11,7 @@ use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, memory, parallel};
 use crate::smoothers::training::Units;
 
-/// The rows that one thread evaluates at a time.
+/// The rows that one thread evaluates at a time, or the spans that it expands.
 const BLOCK: usize = 4096;
 
 /// How a spline becomes polynomial pieces.
@@ -23,11 +25,12 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Visits the pieces in order. Each comes with its start (but for the first), its span, its origin, and the
+    /// Visits the pieces of some spans in order. Each comes with its start (but for the first), its span, its origin, and the
     /// [`Basis::taylor`] coefficients there.
     pub(crate) fn for_each_piece<const W: usize>(
         self,
         basis: &Basis,
+        spans: Range<usize>,
         mut visit: impl FnMut(Option<f64>, usize, f64, [[f64; W]; W]),
     ) {
         let straight = |span: usize, origin: f64| {
@@ -37,17 +40,17 @@ impl Layout {
         };
         let last = basis.spans() - 1;
         let (low, high) = (basis.ends(0).0, basis.ends(last).1);
-        if self.straight_ends {
+        if self.straight_ends && spans.start == 0 {
             visit(None, 0, low, straight(0, low));
         }
-        for span in 0..=last {
+        for span in spans.clone() {
             let (left, right) = basis.ends(span);
             visit((span > 0 || self.straight_ends).then_some(left), span, left, basis.taylor(span, left));
             if self.halves {
                 visit(Some(left.midpoint(right).max(left.next_up())), span, right, basis.taylor(span, right));
             }
         }
-        if self.straight_ends {
+        if self.straight_ends && spans.end > last {
             visit(Some(high.next_up()), last, high, straight(last, high));
         }
     }
@@ -79,18 +82,34 @@ impl Curve {
         basis: &Basis,
         layout: Layout,
         units: Units,
-        coefficients: &dyn Fn(usize) -> &'a [f64],
+        coefficients: &(dyn Fn(usize) -> &'a [f64] + Sync),
     ) -> Result<Self> {
-        let (terms, most) = (basis.degree + 1, basis.spans() * (1 + usize::from(layout.halves)) + 2);
-        let (mut cuts, mut pieces) = (memory::with_capacity(most + 3)?, memory::with_capacity(most * (terms + 1))?);
-        layout.for_each_piece::<W>(basis, |start, span, origin, taylor| {
-            let local = &coefficients(span)[..W];
-            let piece = taylor.map(|row| row.iter().zip(local).map(|(value, weight)| value * weight).sum::<f64>());
-            cuts.extend(start);
-            pieces.push(origin);
-            pieces.extend_from_slice(&piece[..terms]);
+        let (terms, spans) = (basis.degree + 1, basis.spans());
+        let (each, ends) = (1 + usize::from(layout.halves), usize::from(layout.straight_ends));
+        let count = spans * each + 2 * ends;
+        let (mut starts, mut pieces) = (memory::zeros(count)?, memory::zeros(count * (terms + 1))?);
+        let (mut later_starts, mut later_pieces) = (&mut starts[..], &mut pieces[..]);
+        let blocks = (0..spans).step_by(BLOCK).map(|first| {
+            let block = first..spans.min(first + BLOCK);
+            let count = block.len() * each + ends * (usize::from(first == 0) + usize::from(block.end == spans));
+            let pieces = later_pieces.split_off_mut(..count * (terms + 1)).unwrap_or_default();
+            (
+                block,
+                later_starts.split_off_mut(..count).unwrap_or_default().iter_mut().zip(pieces.chunks_mut(terms + 1)),
+            )
         });
-        Ok(Self { locator: cuts.into(), pieces, terms, scale: basis.scale, units })
+        parallel::for_each(blocks, 40 * spans.min(BLOCK), |(block, mut slots)| {
+            layout.for_each_piece::<W>(basis, block, |start, span, origin, taylor| {
+                let local = &coefficients(span)[..W];
+                let powers = taylor.map(|row| row.iter().zip(local).map(|(value, weight)| value * weight).sum::<f64>());
+                let (cut, piece) = slots.next().expect("every piece has a place");
+                (*cut, piece[0]) = (start.unwrap_or_default(), origin);
+                piece[1..].copy_from_slice(&powers[..terms]);
+            });
+            Ok(())
+        })?;
+        starts.remove(0);
+        Ok(Self { locator: starts.into(), pieces, terms, scale: basis.scale, units })
     }
 
     /// The derivative of this `order` at each finite `x`; order 0 gives the values.

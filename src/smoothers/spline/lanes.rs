@@ -7,7 +7,7 @@ pub(crate) const TRIALS: usize = 8;
 
 /// One number, or one for each trial.
 pub(crate) trait Number:
-    Copy + From<f64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+    Copy + Send + Sync + From<f64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     fn zip_with(self, other: Self, operation: impl Fn(f64, f64) -> f64) -> Self;
 

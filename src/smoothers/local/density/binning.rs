@@ -36,9 +36,11 @@ fn deal(
 ) -> Result<Vec<f64>> {
     let (x, scale, block) =
         (&sample.columns[0], width.recip(), (16 * count).max(sample.len().div_ceil(8)).max(1 << 15));
+    // Rows that crowd into one bin would each wait for the last, so few bins have copies that take rows in turn.
+    let copies = if count <= 2048 && x.len() >= 64 * count { 4 } else { 1 };
     let blocks = parallel::map_blocks(x.len(), block, 2 * block, |rows| {
         // A point's weight beside that for the next: one load and one store a row.
-        let mut pairs: Vec<[f64; 2]> = memory::zeros(count)?;
+        let mut pairs: Vec<[f64; 2]> = memory::zeros(count * copies)?;
         let (mut places, mut lower, mut upper) = ([0; BLOCK], [0.0; BLOCK], [0.0; BLOCK]);
         for (first, x) in rows.clone().step_by(BLOCK).zip(x[rows].chunks(BLOCK)) {
             let (lower, upper) = (&mut lower[..x.len()], &mut upper[..x.len()]);
@@ -48,8 +50,8 @@ fn deal(
                 update(lower, [&weights[first..]], |part, [weight]| part * weight);
                 update(upper, [&weights[first..]], |part, [weight]| part * weight);
             }
-            for ((&bin, lower), upper) in places.iter().zip(lower).zip(upper) {
-                let pair = &mut pairs[bin as usize];
+            for (row, ((&bin, lower), upper)) in places.iter().zip(lower).zip(upper).enumerate() {
+                let pair = &mut pairs[bin as usize * copies + (row & (copies - 1))];
                 *pair = [pair[0] + *lower, pair[1] + *upper];
             }
         }
@@ -58,7 +60,8 @@ fn deal(
     let mut bins = memory::zeros(count)?;
     for pairs in blocks {
         let mut carried = 0.0;
-        for (bin, [kept, passed]) in bins.iter_mut().zip(pairs) {
+        for (bin, copies) in bins.iter_mut().zip(pairs.chunks_exact(copies)) {
+            let [kept, passed] = copies.iter().fold([0.0; 2], |total, pair| [total[0] + pair[0], total[1] + pair[1]]);
             *bin += kept + std::mem::replace(&mut carried, passed);
         }
     }

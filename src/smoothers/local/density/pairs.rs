@@ -1,5 +1,6 @@
 //! Sums of a Gaussian's derivatives over all pairs of rows. Lengths here are in units of the data's spread.
 
+use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 use super::binning::{MAX_BINS, bins};
@@ -28,7 +29,10 @@ fn hermite(order: usize, t: f64) -> f64 {
 
 /// Sums over all pairs of rows.
 pub(super) struct Pairs<'a> {
-    sample: &'a Sample,
+    /// With tied rows merged, where that leaves few.
+    sample: Cow<'a, Sample>,
+    /// The number of rows before that, and their effective number.
+    sizes: (f64, f64),
     spread: f64,
     counted: Option<Counted>,
     /// Once binning has failed, the rows are sorted, and exact sums are the cheaper.
@@ -68,6 +72,8 @@ fn pairs_with_tails(sample: &Sample, width: f64) -> Result<Option<Vec<f64>>> {
     }
     let mut rows: Vec<_> = outer.iter().map(|&row| (x[row], sample.weight(row))).collect();
     rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let merged = |ties: &[(f64, f64)]| (ties[0].0, ties.iter().map(|row| row.1).sum::<f64>());
+    let rows: Vec<_> = rows.chunk_by(|a, b| a.0 == b.0).map(merged).collect();
     let (mut weights, mut budget) = (vec![0.0; LAGS + 1], 16 * x.len());
     for (at, &(value, weight)) in rows.iter().enumerate() {
         progress::checkpoint()?;
@@ -89,7 +95,9 @@ fn pairs_with_tails(sample: &Sample, width: f64) -> Result<Option<Vec<f64>>> {
 
 impl<'a> Pairs<'a> {
     pub(super) fn new(sample: &'a Sample, spread: f64) -> Self {
-        Self { sample, spread, counted: None, is_exact: false, line: Lazy::default() }
+        let sizes = (sample.len() as f64, sample.effective_size());
+        let sample = sample.merged().map_or(Cow::Borrowed(sample), Cow::Owned);
+        Self { sample, sizes, spread, counted: None, is_exact: false, line: Lazy::default() }
     }
 
     /// ψ: the estimate, at a `pilot` bandwidth, of the mean of the density's derivative of this order.
@@ -110,13 +118,13 @@ impl<'a> Pairs<'a> {
             )[0],
             None => self.exactly(order, pilot)?,
         };
-        let (n, rows) = (self.sample.effective_size(), self.sample.len() as f64);
+        let (rows, n) = self.sizes;
         Ok(total / (rows * rows) * n / (n - 1.0) / TAU.sqrt() * scale.powi(order as i32 + 1))
     }
 
     /// It is `None` if that would take longer than exact sums.
     fn count(&self, pilot: f64) -> Result<Option<Counted>> {
-        let (sample, (low, high)) = (self.sample, self.sample.ranges[0]);
+        let (sample, (low, high)) = (&*self.sample, self.sample.ranges[0]);
         let (width, most) = (pilot / BINS_A_PILOT * self.spread, MAX_BINS.min((sample.len() as f64).powi(2)));
         let weights = if (high - low) / width + 2.0 <= most {
             Some(binned_pairs(sample, width)?)
@@ -131,7 +139,7 @@ impl<'a> Pairs<'a> {
     }
 
     fn exactly(&self, order: usize, pilot: f64) -> Result<f64> {
-        let line = self.line.get(|| Line::new(self.sample))?;
+        let line = self.line.get(|| Line::new(&self.sample))?;
         let (x, weights) = (&line.sites.x[..], &line.weights[..]);
         let transform = GaussTransform::new(x, &[weights], pilot * self.spread)?;
         let at_sites = sweep(x.len(), 30, &|first, found: &mut [f64]| {

@@ -53,6 +53,30 @@ impl Sample {
         Ok(Self { ranges: vec![min_max(&x)], columns: vec![x], weights })
     }
 
+    /// The distinct values of the first column with their total weights, if it is long and they are few.
+    pub(super) fn merged(&self) -> Option<Self> {
+        const BITS: u32 = 13;
+        const MOST: usize = 1 << (BITS - 2);
+        if self.len() < 8 * MOST {
+            return None;
+        }
+        // A hash table, in which a weight of 0 marks a free slot.
+        let (mut slots, mut count) = (vec![(0.0, 0.0); 1 << BITS], 0);
+        for (row, &value) in self.columns[0].iter().enumerate() {
+            let hash =
+                ((value.to_bits() ^ value.to_bits() >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BITS)) as usize;
+            let mut near = (hash..hash + 32).map(|slot| slot % (1 << BITS));
+            let slot = near.find(|&slot| slots[slot].0 == value || slots[slot].1 == 0.0)?;
+            count += usize::from(slots[slot].1 == 0.0);
+            if count > MOST {
+                return None;
+            }
+            slots[slot] = (value, slots[slot].1 + self.weight(row));
+        }
+        let (x, weights) = slots.into_iter().filter(|slot| slot.1 > 0.0).unzip();
+        Some(Self { columns: vec![x], ranges: self.ranges.clone(), weights: Some(weights) })
+    }
+
     /// The number of rows, which is also the sum of their weights.
     pub(super) fn len(&self) -> usize {
         self.columns[0].len()

@@ -21,6 +21,16 @@ impl Line {
 
     /// The findings at the `points`, or else at the rows.
     pub(super) fn find<const K: usize>(&self, pass: Pass, points: Option<&[f64]>) -> Result<Vec<[f64; K]>> {
+        // A line needs two powers fewer than a parabola.
+        if pass.degree == 2 { self.slide::<K, 14, 4>(pass, points) } else { self.slide::<K, 12, 2>(pass, points) }
+    }
+
+    /// The same from `N` power sums, which give the moments up to `H`.
+    fn slide<const K: usize, const N: usize, const H: usize>(
+        &self,
+        pass: Pass,
+        points: Option<&[f64]>,
+    ) -> Result<Vec<[f64; K]>> {
         let (sites, asked) = (&self.0, points.map(Sites::of).transpose()?);
         let points = asked.as_ref().unwrap_or(sites);
         let ranked = sites.ranked()?;
@@ -33,7 +43,8 @@ impl Line {
             plain_sums.get(|| Ok(Sums::new(sites, totals)))
         };
         let found = sweep(points.x.len(), 100, &|first, found: &mut [[f64; K]]| {
-            let (mut slider, mut squares) = (Slider::new(&sums.weighted), Slider::new(&sums.squared));
+            let (mut slider, mut squares) =
+                (Slider::<N, 2, H>::new(&sums.weighted), Slider::<24, 1>::new(&sums.squared));
             let (mut windows, mut nearest, mut middle) = (Vec::with_capacity(WINDOWS), 0, 0);
             for (batch, (found, points)) in found.chunks_mut(WINDOWS).zip(points.x[first..].chunks(WINDOWS)).enumerate()
             {

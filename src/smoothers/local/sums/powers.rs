@@ -63,17 +63,17 @@ pub(super) fn power_sums<const N: usize>(x: &[f64], values: &[f64], origin: f64,
 pub(super) struct Weighing([[[f64; 4]; 3]; 4]);
 
 impl Weighing {
-    /// Adds the moments under a polynomial, of the power sums whose vectors `sums` gives.
+    /// Adds the moments up to `H` under a polynomial, of the power sums whose vectors `sums` gives.
     #[inline(always)]
-    pub(super) fn add<const N: usize, const C: usize>(
+    pub(super) fn add<const N: usize, const C: usize, const H: usize>(
         &mut self,
         sums: impl Fn(usize) -> [f64; 4],
         coefficient: impl Fn(usize) -> f64,
     ) {
         let places = 4 / C;
-        for k in 0..N - 4 {
+        for k in 0..N - H {
             let coefficient = coefficient(k);
-            for vector in 0..C + 1 {
+            for vector in 0..H * C / 4 + 1 {
                 let (totals, sums) = (&mut self.0[k % places][vector], sums(k / places + vector));
                 for lane in 0..4 {
                     totals[lane] = coefficient.mul_add(sums[lane], totals[lane]);
@@ -84,9 +84,9 @@ impl Weighing {
 
     /// Copies the totals that are in use.
     #[inline(always)]
-    pub(super) fn copy_from<const C: usize>(&mut self, other: &Self) {
+    pub(super) fn copy_from<const C: usize, const H: usize>(&mut self, other: &Self) {
         for place in 0..4 / C {
-            self.0[place][..=C].copy_from_slice(&other.0[place][..=C]);
+            self.0[place][..=H * C / 4].copy_from_slice(&other.0[place][..=H * C / 4]);
         }
     }
 

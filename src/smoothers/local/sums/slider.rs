@@ -5,6 +5,7 @@
 //! alone: its bits do not depend on the other points visited.
 
 use super::powers::{Moments, PowerSums, Weighing, scaled, total, vector};
+use super::profile::Profile;
 use super::sites::reciprocal;
 use super::window::{FEW_SITES, Window, WindowSums};
 use crate::numeric::scale::{exponent, power_of_two};
@@ -16,6 +17,14 @@ pub(crate) const WINDOWS: usize = 16;
 const STRIDE: usize = 32;
 /// A slid sum under this share of the window's weight has lost too many digits.
 const TRUSTED_SHARE: f64 = 1e-4;
+
+/// What is summed.
+#[derive(Clone, Copy)]
+struct Source<'a, const C: usize> {
+    x: &'a [f64],
+    channels: [&'a [f64]; C],
+    profile: Profile,
+}
 
 /// The running sums within one stride, on one side of an anchor.
 #[repr(align(64))]
@@ -60,7 +69,7 @@ impl<const N: usize, const C: usize> Anchor<N, C> {
 
     /// Makes stretch `which` hold the signed sums from the anchor to `site`, and says where in it they are.
     #[inline(always)]
-    fn locate(&mut self, source: &WindowSums<N, C>, which: usize, site: usize) -> usize {
+    fn locate(&mut self, source: &Source<C>, which: usize, site: usize) -> usize {
         let steps = site.abs_diff(self.site);
         let place = steps / STRIDE * 2 + usize::from(site >= self.site);
         if self.stretches[which].place != Some(place) {
@@ -70,7 +79,7 @@ impl<const N: usize, const C: usize> Anchor<N, C> {
     }
 
     #[inline(never)]
-    fn fill(&mut self, source: &WindowSums<N, C>, which: usize, place: usize) {
+    fn fill(&mut self, source: &Source<C>, which: usize, place: usize) {
         let (stride, on_right) = (place / 2, place % 2 == 1);
         let (anchor, position, scale) = (self.site, self.position, self.scale);
         let (available, sign) = if on_right { (source.x.len() - anchor, 1.0) } else { (anchor, -1.0) };
@@ -115,14 +124,7 @@ struct Terms {
 
 impl Terms {
     #[inline(always)]
-    fn refill<const N: usize, const C: usize>(
-        &mut self,
-        source: &WindowSums<N, C>,
-        start: usize,
-        position: f64,
-        scale: f64,
-        sign: f64,
-    ) {
+    fn refill<const C: usize>(&mut self, source: &Source<C>, start: usize, position: f64, scale: f64, sign: f64) {
         let (columns, padded) =
             ([source.x, source.channels[0], source.channels[C - 1]].map(|all| &all[start..]), &mut None);
         let [x, first, last] = match columns.map(<[f64]>::first_chunk::<STRIDE>) {
@@ -162,9 +164,10 @@ pub(crate) struct Slid<const C: usize> {
     pub(crate) trusted: f64,
 }
 
-/// One thread's way along a [`WindowSums`].
-pub(crate) struct Slider<'a, const N: usize, const C: usize> {
-    source: &'a WindowSums<'a, N, C>,
+/// One thread's way along a [`WindowSums`]. Only the moments up to `H` are right, and `N` must pass the kernel's degree
+/// by more than that.
+pub(crate) struct Slider<'a, const N: usize, const C: usize, const H: usize = 4> {
+    source: Source<'a, C>,
     /// For even and odd binades of the radius, which may waver between two of them.
     anchors: [Option<Anchor<N, C>>; 2],
     /// The even and the odd part of each window's kernel.
@@ -173,9 +176,10 @@ pub(crate) struct Slider<'a, const N: usize, const C: usize> {
     slid: [Slid<C>; WINDOWS],
 }
 
-impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
-    pub(crate) fn new(source: &'a WindowSums<'a, N, C>) -> Self {
-        const { assert!((C == 1 || C == 2) && (N * C).is_multiple_of(4)) };
+impl<'a, const N: usize, const C: usize, const H: usize> Slider<'a, N, C, H> {
+    pub(crate) fn new<const M: usize>(&WindowSums { x, channels, profile, .. }: &WindowSums<'a, M, C>) -> Self {
+        const { assert!((C == 1 || C == 2) && (N * C).is_multiple_of(4) && (H * C).is_multiple_of(4)) };
+        let source = Source { x, channels, profile };
         let slid = [Slid { moments: [[0.0; C]; 5], at: 0.0, trusted: f64::INFINITY }; WINDOWS];
         Self { source, anchors: [None, None], kernels: [[[0.0; WINDOWS]; N]; 2], weighings: Default::default(), slid }
     }
@@ -183,7 +187,7 @@ impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
     /// The sums of up to [`WINDOWS`] windows. They may include sites on their edges, where the kernel is 0.
     #[inline(never)]
     pub(crate) fn slide(&mut self, windows: &[Window]) -> &[Slid<C>] {
-        let source = self.source;
+        let source = &self.source;
         vectorized(
             #[inline(always)]
             || {
@@ -223,7 +227,7 @@ impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
                             sums
                         },
                     );
-                    weighing.add::<N, C>(both_halves, |k| even[k][lane]);
+                    weighing.add::<N, C, H>(both_halves, |k| even[k][lane]);
                     if !source.profile.is_even() {
                         let right_less_left = inlined(
                             #[inline(always)]
@@ -234,9 +238,9 @@ impl<'a, const N: usize, const C: usize> Slider<'a, N, C> {
                                 sums
                             },
                         );
-                        weighing.add::<N, C>(right_less_left, |k| odd[k][lane]);
+                        weighing.add::<N, C, H>(right_less_left, |k| odd[k][lane]);
                     }
-                    self.weighings[lane].copy_from::<C>(&weighing);
+                    self.weighings[lane].copy_from::<C, H>(&weighing);
                     (slid.at, slid.trusted) = (-offsets[lane], TRUSTED_SHARE * (high[0][0] - low[0][0]));
                 }
                 // Left in view, the totals' shifts would keep the sums above out of vector registers.

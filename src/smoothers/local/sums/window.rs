@@ -143,7 +143,7 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
             || {
                 let kernel = self.profile.coefficients::<N>((middle - window.center) * scale, slope, side);
                 let mut weighing = Weighing::default();
-                weighing.add::<N, C>(|number| vector(sums, number), |k| kernel[k]);
+                weighing.add::<N, C, 4>(|number| vector(sums, number), |k| kernel[k]);
                 shifted(scaled(weighing.moments(), slope), (middle - origin) * scale)
             },
         )

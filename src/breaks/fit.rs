@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Axis};
 
 use super::sample::Sample;
 use crate::numeric::centering::Centering;
 use crate::numeric::least_squares::{LeastSquares, Triangle};
 use crate::numeric::simd::vectorized;
-use crate::runtime::{Result, memory, parallel, pass, progress};
+use crate::runtime::{Result, memory, parallel, pass};
 
 /// A column is absent from a regime if the earlier ones leave less than this share of its centred length.
 pub(super) const RANK_TOLERANCE: f64 = 1e-10;
@@ -127,17 +127,21 @@ impl Fit {
 
     /// Orthonormal columns that span the regime's design, the constant first. Each is a row of the result.
     pub(super) fn basis(&self, sample: &Sample) -> Result<Array2<f64>> {
+        const BLOCK: usize = 2048;
         let mut basis = memory::matrix(self.rank(), self.rows.len())?;
-        let mut row = vec![0.0; sample.k() - 1];
-        let mut whitened = vec![1.0 / (self.rows.len() as f64).sqrt(); self.rank()];
-        for (at, t) in self.rows.clone().enumerate() {
-            if at % 4096 == 4095 {
-                progress::checkpoint()?;
+        let blocks = basis.axis_chunks_iter_mut(Axis(1), BLOCK).zip(self.rows.clone().step_by(BLOCK));
+        parallel::for_each(blocks, self.rows.len().min(BLOCK) * 2 * sample.row_cost(), |(mut block, first)| {
+            let mut row = vec![0.0; sample.k() - 1];
+            let mut whitened = vec![1.0 / (self.rows.len() as f64).sqrt(); self.rank()];
+            for (at, t) in (first..first + block.ncols()).enumerate() {
+                row.iter_mut()
+                    .enumerate()
+                    .for_each(|(j, value)| *value = self.centerings[j].apply(sample.columns[j][t]));
+                self.solved.whiten(&row, &mut whitened[1..]);
+                whitened.iter().enumerate().for_each(|(j, &value)| block[[j, at]] = value);
             }
-            row.iter_mut().enumerate().for_each(|(j, value)| *value = self.centerings[j].apply(sample.columns[j][t]));
-            self.solved.whiten(&row, &mut whitened[1..]);
-            whitened.iter().enumerate().for_each(|(j, &value)| basis[[j, at]] = value);
-        }
+            Ok(())
+        })?;
         Ok(basis)
     }
 

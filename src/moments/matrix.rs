@@ -9,7 +9,9 @@ use super::products::Parts;
 use super::scan::Source;
 use super::target::Target;
 use crate::numeric::scale::unit_factor;
+use crate::numeric::simd::{inlined, vectorized};
 use crate::numeric::sum::add_each;
+use crate::runtime::blank::{Blank, Fresh};
 use crate::runtime::{NanPolicy, Result, Stored, Table, check, ensure, memory, parallel, pass};
 
 /// Options of [`pm_matrix`].
@@ -137,40 +139,63 @@ fn sum_products(degree: f64, target: Target, x: Table, options: &MatrixOptions, 
 }
 
 fn assemble(products: &[f64], counts: Array2<usize>, options: &MatrixOptions) -> Result<PartialMomentMatrices> {
-    const BAND: usize = 32;
+    const BAND: usize = 16;
     let p = counts.nrows();
     let least = if options.nan_policy == NanPolicy::Omit { options.min_periods.max(options.ddof + 1) } else { 0 };
+    let (least, ddof, normalize) = (least as f64, options.ddof as f64, options.normalize);
     let product = |i: usize, j: usize| products[i.min(j) * 2 * p + i.max(j)];
-    let entries = |i: usize, j: usize, count: usize| {
-        let sums = [product(i, j), product(p + i, p + j), product(p + i, j), product(i, p + j)];
-        let total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-        let divisor = match count {
-            _ if count < least => f64::NAN,
-            _ if options.normalize && total == 0.0 => 1.0,
-            _ if options.normalize => total,
-            _ => (count - options.ddof) as f64,
-        };
-        let [lower, upper, falling, rising] = sums.map(|sum| sum / divisor);
-        [lower, upper, falling, rising, (lower + upper) - (falling + rising)]
-    };
-    let [a, b, c, d, e] = [(); 5].map(|()| memory::zeros::<f64>(p * p));
+    let entries = inlined(
+        #[inline(always)]
+        move |[lower, upper, falling, rising, count]: [f64; 5]| {
+            let total = (lower + upper) + (falling + rising);
+            let divisor = if !normalize {
+                count - ddof
+            } else if total == 0.0 {
+                1.0
+            } else {
+                total
+            };
+            let divisor = if count < least { f64::NAN } else { divisor };
+            let [lower, upper, falling, rising] =
+                [lower / divisor, upper / divisor, falling / divisor, rising / divisor];
+            [lower, upper, falling, rising, (lower + upper) - (falling + rising)]
+        },
+    );
+    let [a, b, c, d, e] = [(); 5].map(|()| Fresh::new(p * p));
     let mut all = [a?, b?, c?, d?, e?];
-    let mut bands = all.each_mut().map(|matrix| matrix.chunks_mut(BAND * p));
-    let bands =
-        (0..p).step_by(BAND).map(|first| (first, bands.each_mut().map(|bands| bands.next().unwrap_or_default())));
-    parallel::for_each(bands, 8 * BAND * p, |(first, mut bands)| {
+    let mut blanks = all.each_mut().map(Fresh::blank);
+    let bands = (0..p)
+        .step_by(BAND)
+        .map(|first| (first, blanks.each_mut().map(|rest| rest.split_off(BAND.min(p - first) * p))));
+    parallel::for_each(bands, 8 * BAND * p, |(first, bands)| {
+        let mut bands = bands.map(Blank::zeroed);
         // Squares stay in the cache, whichever way their sums are read.
         for columns in (0..p).step_by(BAND).map(|start| start..p.min(start + BAND)) {
             for i in first..p.min(first + BAND) {
                 for j in columns.clone() {
-                    for (band, entry) in bands.iter_mut().zip(entries(i, j, counts[(i, j)])) {
-                        band[(i - first) * p + j] = entry;
-                    }
+                    let sums = [
+                        product(i, j),
+                        product(p + i, p + j),
+                        product(p + i, j),
+                        product(i, p + j),
+                        counts[(i, j)] as i64 as f64,
+                    ];
+                    bands.iter_mut().zip(sums).for_each(|(band, sum)| band[(i - first) * p + j] = sum);
                 }
             }
         }
+        let [a, b, c, d, e] = bands;
+        let places = a.iter_mut().zip(b).zip(c.iter_mut().zip(d)).zip(e);
+        vectorized(
+            #[inline(always)]
+            move || {
+                for (((a, b), (c, d)), e) in places {
+                    [*a, *b, *c, *d, *e] = entries([*a, *b, *c, *d, *e]);
+                }
+            },
+        );
         Ok(())
     })?;
-    let [co_lpm, co_upm, d_lpm, d_upm, covariance] = all.map(|matrix| memory::shaped([p, p], matrix));
+    let [co_lpm, co_upm, d_lpm, d_upm, covariance] = all.map(|matrix| memory::shaped([p, p], matrix.finish()));
     Ok(PartialMomentMatrices { co_lpm, co_upm, d_lpm, d_upm, covariance, counts })
 }

@@ -11,7 +11,7 @@ use super::degree::Side;
 use crate::numeric::search::advance;
 use crate::numeric::simd::vectorized;
 use crate::numeric::sort::{argsort, sort_keys};
-use crate::runtime::{Result, memory, parallel, pass, progress};
+use crate::runtime::{Result, memory, parallel, pass, progress, scatter};
 
 /// Whether [`shares`] is quicker than a pass for each target, and ends within hours.
 pub(super) fn suits(rows: usize, columns: usize, targets: usize) -> bool {
@@ -73,8 +73,7 @@ pub(super) fn shares(sides: &[Side], columns: &[&[f64]], targets: ArrayView2<f64
 fn count_in_plane(first: &Ranked, second: &Ranked) -> Result<Vec<u32>> {
     let n = first.order.len();
     let ranks_in_order = || {
-        let mut second_rank = memory::zeros::<u32>(n)?;
-        second.order.iter().zip(0..).for_each(|(&row, rank)| second_rank[row as usize] = rank);
+        let second_rank = scatter::to_rows(&second.order, |rank| rank as u32)?;
         pass::map(&first.order, |row| second_rank[row as usize])
     };
     let targets_in_order = || {
@@ -102,9 +101,7 @@ fn count_in_plane(first: &Ranked, second: &Ranked) -> Result<Vec<u32>> {
             },
         );
     }
-    let mut counts = memory::zeros(found.len())?;
-    by_reach.iter().zip(found).for_each(|(&key, count)| counts[key as u32 as usize] = count);
-    Ok(counts)
+    scatter::build(found.len(), &|span, counts| span.for_each(|at| counts.set(by_reach[at] as u32, found[at])))
 }
 
 /// A set of ranks that counts its members below any rank. It is a Fenwick tree widened to a vector a node:

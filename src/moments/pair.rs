@@ -123,11 +123,13 @@ fn sum_of_products(sides: [Side; 2], degrees: [Degree; 2], targets: [f64; 2], [x
     const BLOCK: usize = 512;
     let [sign_x, sign_y] = sides.map(|side| if side == Side::Lower { -1.0 } else { 1.0 });
     let [s, t] = targets;
-    let product = |a: f64, b: f64| greater((a - s) * sign_x, 0.0) * greater((b - t) * sign_y, 0.0);
+    #[expect(clippy::eq_op, reason = "it is 0, or NaN for a value that is not finite")]
+    let part = |value: f64, target: f64, sign: f64| greater(value.mul_add(sign, -sign * target), value - value);
+    let product = |a: f64, b: f64| part(a, s, sign_x) * part(b, t, sign_y);
     let poison = |a: f64, b: f64| a * 0.0 * b;
     match degrees.map(Degree::value) {
-        [1.0, 1.0] => sums([x, y], |[a, b]| [product(a, b) + poison(a, b)])[0],
-        [2.0, 2.0] => sums([x, y], |[a, b]| [product(a, b) * product(a, b) + poison(a, b)])[0],
+        [1.0, 1.0] => sums([x, y], |[a, b]| [product(a, b)])[0],
+        [2.0, 2.0] => sums([x, y], |[a, b]| [product(a, b) * product(a, b)])[0],
         [0.0, 0.0] => {
             let counts =
                 |value: f64, target: f64, sign: f64| if value <= target { 0.5 - 0.5 * sign } else { 0.5 + 0.5 * sign };

@@ -3,6 +3,7 @@
 //! A value has a part on one side only, so half of the terms of [A B]ᵀ[A B] are 0. For each column, the rows on each
 //! of its sides are visited apart, which takes half the work of the dense product.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{ArrayView2, Axis, aview2, s};
 
 use super::degree::Degree;
@@ -77,13 +78,10 @@ impl<const W: usize> Panels<'_, '_, W> {
         })?;
         let (mut total, mut complete) = spans.remove(0);
         for (sums, is_complete) in spans {
-            for (total, sums) in total.iter_mut().zip(&sums) {
-                let total = total.as_flattened_mut().as_flattened_mut().as_flattened_mut();
-                add_each(total, sums.as_flattened().as_flattened().as_flattened());
-            }
+            add_each::<f64>(cast_slice_mut(&mut total), cast_slice(&sums));
             complete &= is_complete;
         }
-        Ok((self.triangle(&total)?, complete))
+        Ok((self.triangle(&self.by_panel(&mut total))?, complete))
     }
 
     /// The columns of a panel. The first is the short one, since it meets the fewest columns.
@@ -92,12 +90,16 @@ impl<const W: usize> Panels<'_, '_, W> {
         end.saturating_sub(W)..end
     }
 
-    /// For each panel, its sums against every column up to its last; and whether no value was missing.
-    fn sum_span(&self, rows: ArrayView2<f64>) -> Result<(Vec<Vec<Sums<W>>>, bool)> {
+    fn by_panel<'a>(&self, mut sums: &'a mut [Sums<W>]) -> Vec<&'a mut [Sums<W>]> {
+        let panels = 0..self.0.targets.len().div_ceil(W);
+        panels.map(|panel| sums.split_off_mut(..self.panel(panel).end).unwrap_or_default()).collect()
+    }
+
+    /// For each panel in turn, its sums against every column up to its last; and whether no value was missing.
+    fn sum_span(&self, rows: ArrayView2<f64>) -> Result<(Vec<Sums<W>>, bool)> {
         let (p, panels) = (rows.ncols(), rows.ncols().div_ceil(W));
-        let mut sums = parallel::map(panels, 2 * W * p, |panel| {
-            memory::collect(std::iter::repeat_n([[[0.0; W]; 2]; 2], self.panel(panel).end))
-        })?;
+        let mut all = memory::zeros((0..panels).map(|panel| self.panel(panel).end).sum())?;
+        let mut sums = self.by_panel(&mut all);
         let empty = Tile { parts: [[[0.0; W]; TILE]; 2], rows: [[0; W]; 2] };
         // Several tiles share the cost of fetching sums that do not fit the cache, or of a turn of this loop.
         let is_wide = panels > 8;
@@ -129,7 +131,7 @@ impl<const W: usize> Panels<'_, '_, W> {
                 Ok(())
             })?;
         }
-        Ok((sums, complete))
+        Ok((all, complete))
     }
 
     /// Puts the parts of a panel of these rows into a tile, and returns whether no value was missing.
@@ -160,7 +162,7 @@ impl<const W: usize> Panels<'_, '_, W> {
         complete
     }
 
-    fn triangle(&self, sums: &[Vec<Sums<W>>]) -> Result<Vec<f64>> {
+    fn triangle(&self, sums: &[&mut [Sums<W>]]) -> Result<Vec<f64>> {
         let p = self.0.targets.len();
         let mut products = memory::zeros(4 * p * p)?;
         let (mut lowers, mut uppers) = products.split_at_mut(2 * p * p);

@@ -7,7 +7,7 @@ use super::degree::{Degree, Side};
 use super::sides::{Statistic, share};
 use crate::numeric::scale::unit_factor;
 use crate::numeric::sort::{argsort, sorted};
-use crate::runtime::{Result, memory, parallel};
+use crate::runtime::{Result, memory, parallel, pass, scatter};
 
 /// Above this degree, powers of the distances within a sample could leave the range of a float.
 const MAX_DEGREE: usize = 16;
@@ -74,28 +74,24 @@ fn part_sums(side: Side, degree: usize, x: &[f64], targets: &[f64]) -> Result<Ve
 pub(super) fn at_targets(statistic: Statistic, degree: Degree, targets: &[f64], x: &[f64]) -> Result<Vec<f64>> {
     let (n, degree) = (x.len(), degree.value() as usize);
     let (mut x, mut targets) = parallel::join(4 * n.min(targets.len()), || sorted(x), || argsort(targets))?;
-    let mut results = memory::zeros(targets.order.len())?;
-    let rows = targets.order.iter().map(|&row| row as usize);
     match statistic {
         Statistic::Ratio(side) if degree > 0 && x[0] < x[n - 1] => {
             // Beyond the data a ratio is as at their ends, and the scale does not matter to it.
             let (low, high) = (x[0], x[n - 1]);
             let factor = unit_factor(high.max(-low));
-            x.iter_mut().for_each(|value| *value *= factor);
-            targets.values.iter_mut().for_each(|target| *target = target.clamp(low, high) * factor);
+            pass::update(&mut x, move |value| value * factor);
+            pass::update(&mut targets.values, move |target| target.clamp(low, high) * factor);
             let sums = |side| part_sums(side, degree, &x, &targets.values);
             let (lower, upper) = parallel::join(2 * n, || sums(Side::Lower), || sums(Side::Upper))?;
-            rows.zip(lower.iter().zip(&upper))
-                .for_each(|(row, (&lower, &upper))| results[row] = share(side, lower, upper));
+            scatter::to_rows(&targets.order, |at| share(side, lower[at], upper[at]))
         }
         Statistic::Moment(side) | Statistic::Ratio(side) => {
             // The ratio of degree 0, or of a constant sample, is the share of the values on that side.
             let degree = if statistic == Statistic::Ratio(side) { 0 } else { degree };
-            rows.zip(part_sums(side, degree, &x, &targets.values)?)
-                .for_each(|(row, sum)| results[row] = sum / n as f64);
+            let sums = part_sums(side, degree, &x, &targets.values)?;
+            scatter::to_rows(&targets.order, |at| sums[at] / n as f64)
         }
     }
-    Ok(results)
 }
 
 /// The sums of a sweep from each side, kept at every few values, so that any target is a short way from one.

@@ -2,7 +2,7 @@
 //!
 //! No transform is normalised: forward and then inverse multiplies by the length.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, RwLock};
 
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
@@ -19,18 +19,18 @@ const KEPT_POINTS: usize = 1 << 23;
 /// Each comes from a new planner: one that has made other plans may choose other steps, and so give other bits.
 fn kept_plans(length: usize) -> Result<Arc<RealPlans>> {
     // Nobody waits for this lock, because a fork can leave it held for good.
-    static PLANS: Mutex<Vec<(usize, Arc<RealPlans>)>> = Mutex::new(Vec::new());
-    if let Ok(mut plans) = PLANS.try_lock()
-        && let Some(at) = plans.iter().position(|(kept, _)| *kept == length)
+    static PLANS: RwLock<Vec<(usize, Arc<RealPlans>)>> = RwLock::new(Vec::new());
+    if let Ok(plans) = PLANS.try_read()
+        && let Some((_, plan)) = plans.iter().find(|(kept, _)| *kept == length)
     {
-        plans[..=at].rotate_right(1);
-        return Ok(plans[0].1.clone());
+        return Ok(plan.clone());
     }
     // The planners abort if memory runs out, so ask for it first.
     memory::ensure_available::<Complex>(&[4, length])?;
     let plan =
         Arc::new(RealPlans { forward: RealFftPlanner::new().plan_fft_forward(length), inverse: Lazy::default() });
-    if let (Ok(mut plans), ..=KEPT_POINTS) = (PLANS.try_lock(), length) {
+    if let (Ok(mut plans), ..=KEPT_POINTS) = (PLANS.try_write(), length) {
+        plans.retain(|(kept, _)| *kept != length);
         plans.insert(0, (length, plan.clone()));
         while plans.len() > KEPT_PLANS || plans.iter().map(|(kept, _)| kept).sum::<usize>() > KEPT_POINTS {
             plans.pop();
@@ -39,7 +39,7 @@ fn kept_plans(length: usize) -> Result<Arc<RealPlans>> {
     Ok(plan)
 }
 
-fn complex_zeros(length: usize) -> Result<Vec<Complex>> {
+pub(crate) fn complex_zeros(length: usize) -> Result<Vec<Complex>> {
     Ok(bytemuck::cast_vec(memory::zeros::<[f64; 2]>(length)?))
 }
 

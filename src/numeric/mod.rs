@@ -1,5 +1,6 @@
 //! Numerical building blocks that the families share. They trust their input: checks belong to the callers.
 
+pub(crate) mod blocked_dot;
 pub(crate) mod bounded_search;
 pub(crate) mod centering;
 pub(crate) mod cholesky;

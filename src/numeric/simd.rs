@@ -70,14 +70,14 @@ pub(crate) fn stream<const K: usize, T>(
     )
 }
 
-/// Asks for the cache line so many values past the start of a slice, whether or not it exists.
+/// Asks for the cache line at an address, whether or not it exists.
 #[inline(always)]
-fn prefetch(_values: &[f64], _ahead: usize) {
+pub(super) fn prefetch(_address: *const f64) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has the instruction, and it faults on no address.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(_values.as_ptr().wrapping_add(_ahead).cast());
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }
 
@@ -96,6 +96,7 @@ fn fold<const N: usize, const K: usize, const AHEAD: usize, T>(
             match K {
                 1 => fold_lanes::<N, K, LANES, AHEAD, T>(columns, start, &terms, &step, &combine),
                 2 => fold_lanes::<N, K, 16, AHEAD, T>(columns, start, &terms, &step, &combine),
+                4 if AHEAD > 0 => fold_lanes::<N, K, 12, AHEAD, T>(columns, start, &terms, &step, &combine),
                 _ => fold_lanes::<N, K, 8, AHEAD, T>(columns, start, &terms, &step, &combine),
             }
         },
@@ -123,8 +124,8 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize, const AHEAD: usize
             lanes[k] = [start[k]; L];
         }
         for chunk in 0..length / L {
-            for line in 0..if AHEAD > 0 { L / 8 } else { 0 } {
-                prefetch(&chunks[0][chunk], AHEAD + 8 * line);
+            for line in 0..if AHEAD > 0 { L.div_ceil(8) } else { 0 } {
+                prefetch(chunks[0][chunk].as_ptr().wrapping_add(AHEAD + 8 * line));
             }
             for lane in 0..L {
                 let mut row = [0.0; N];
@@ -140,9 +141,9 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize, const AHEAD: usize
         // Left in view, the fold below tempts the compiler to vectorise across terms and not across lanes.
         let mut lanes = std::hint::black_box(lanes);
         for k in 0..K {
-            let mut width = L / 2;
+            let mut width = L.next_power_of_two() / 2;
             while width > 0 {
-                for lane in 0..width {
+                for lane in 0..width.min(L - width) {
                     lanes[k][lane] = combine(k, lanes[k][lane], lanes[k][lane + width]);
                 }
                 width /= 2;

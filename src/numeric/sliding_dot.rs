@@ -78,16 +78,6 @@ impl FourierDot {
 
     pub(crate) fn apply(&mut self, values: &[f64], out: &mut [f64]) {
         self.transform(values);
-        self.finish(out);
-    }
-
-    /// The same for values that are their own weights, which saves a transform.
-    pub(crate) fn apply_to_itself(&mut self, values: &[f64], out: &mut [f64]) {
-        self.set_weights(values);
-        self.finish(out);
-    }
-
-    fn finish(&mut self, out: &mut [f64]) {
         vectorized(
             #[inline(always)]
             || self.spectrum.iter_mut().zip(&self.weights).for_each(|(bin, weight)| *bin *= weight),

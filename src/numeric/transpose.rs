@@ -2,6 +2,8 @@
 
 use ndarray::{ArrayView2, Axis, s};
 
+use super::simd::vectorized;
+
 /// The side of the squares in which a row-major table is turned: a vector.
 const SIDE: usize = 4;
 
@@ -10,6 +12,11 @@ pub(crate) fn gather_columns(table: ArrayView2<f64>, out: &mut [f64]) {
     let rows = table.nrows();
     if rows == 0 {
         return;
+    }
+    match (table.ncols(), table.as_slice()) {
+        (2, Some(values)) => return deal::<2>(values, out),
+        (3, Some(values)) => return deal::<3>(values, out),
+        _ => {}
     }
     for (group, out) in table.axis_chunks_iter(Axis(1), SIDE).zip(out.chunks_mut(SIDE * rows)) {
         let done = turn_squares(group, out);
@@ -22,10 +29,26 @@ pub(crate) fn gather_columns(table: ArrayView2<f64>, out: &mut [f64]) {
     }
 }
 
+/// The same for rows of `W` values that follow one another, which shuffles can take apart.
+fn deal<const W: usize>(values: &[f64], out: &mut [f64]) {
+    #[inline(always)]
+    fn pick<const W: usize>(rows: &[[f64; W]], column: usize, out: &mut [f64]) {
+        out.iter_mut().zip(rows).for_each(|(slot, row)| *slot = row[column]);
+    }
+    let rows = values.as_chunks::<W>().0;
+    vectorized(
+        #[inline(always)]
+        || (0..W).for_each(|column| pick(rows, column, &mut out[column * rows.len()..])),
+    );
+}
+
 /// Turns whole squares of four row-major columns in registers, and returns the number of rows done.
 #[cfg(target_arch = "x86_64")]
 fn turn_squares(group: ArrayView2<f64>, out: &mut [f64]) -> usize {
     use pulp::cast;
+
+    use super::simd::prefetch;
+    const AHEAD: usize = 24;
     let (rows, stride) = (group.nrows(), group.strides()[0]);
     let Some(simd) = pulp::x86::V3::try_new().filter(|_| group.ncols() == SIDE && group.strides()[1] == 1) else {
         return 0;
@@ -38,6 +61,10 @@ fn turn_squares(group: ArrayView2<f64>, out: &mut [f64]) -> usize {
                 let avx = simd.avx;
                 // SAFETY: the rows exist, and the four values of each lie side by side.
                 let row = |i| unsafe { avx._mm256_loadu_pd(group.as_ptr().offset((first + i) as isize * stride)) };
+                // The processor does not foresee reads that lie so far apart.
+                for ahead in AHEAD..AHEAD + SIDE {
+                    prefetch(group.as_ptr().wrapping_offset((first + ahead) as isize * stride + 3));
+                }
                 let (a, b, c, d) = (row(0), row(1), row(2), row(3));
                 let even = (avx._mm256_unpacklo_pd(a, b), avx._mm256_unpacklo_pd(c, d));
                 let odd = (avx._mm256_unpackhi_pd(a, b), avx._mm256_unpackhi_pd(c, d));

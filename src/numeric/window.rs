@@ -43,7 +43,7 @@ pub(crate) fn window_sums(terms: &[f64], window: usize, out: &mut [f64]) {
 
 /// The [`window_sums`] of `term(x[i])`, each passed through `finish(sum, rows in the window)`, in parallel.
 ///
-/// Returns whether all of `x` is finite.
+/// An `out` that is shorter than `x`, by less than a window, lacks the first sums. Returns whether all of `x` is finite.
 #[inline]
 pub(crate) fn window_sums_with(
     x: &[f64],
@@ -88,18 +88,26 @@ fn in_spans(x: &[f64], window: usize, out: &mut [f64], terms: &Terms, finish: &F
     let span = window * (SPAN / window).max(4);
     let room = x.len().min(span + window);
     let finite = AtomicBool::new(true);
-    let scratch = || Ok((memory::zeros(room)?, memory::zeros(room)?));
-    parallel::for_each_with(out.chunks_mut(span).enumerate(), 2 * span.min(room), scratch, |scratch, (index, out)| {
-        let (start, lead) = (index * span, window * index.min(1));
-        let values = &x[start - lead..start + out.len()];
-        let (mapped, sums) = (&mut scratch.0[..values.len()], &mut scratch.1[..values.len()]);
-        terms(values, mapped);
-        if !check::all_finite(values) {
-            finite.store(false, Relaxed);
-        }
-        window_sums(mapped, window, sums);
-        finish(start, &sums[lead..], out);
-        Ok(())
-    })?;
+    let (skipped, mut rest) = (x.len() - out.len(), out);
+    let spans = (0..x.len()).step_by(span).map(|start| {
+        let rows = start.max(skipped)..x.len().min(start + span);
+        (start.saturating_sub(window), rest.split_off_mut(..rows.len()).unwrap_or_default(), rows)
+    });
+    parallel::for_each_with(
+        spans,
+        2 * span.min(room),
+        || memory::zeros(2 * room),
+        |scratch, (first, out, rows)| {
+            let values = &x[first..rows.end];
+            let (mapped, sums) = scratch[..2 * values.len()].split_at_mut(values.len());
+            terms(values, mapped);
+            if !check::all_finite(values) {
+                finite.store(false, Relaxed);
+            }
+            window_sums(mapped, window, sums);
+            finish(rows.start, &sums[rows.start - first..], out);
+            Ok(())
+        },
+    )?;
     Ok(finite.into_inner())
 }

@@ -1,6 +1,6 @@
 //! Finds the segment of a curve that each row falls on.
 
-use bytemuck::Zeroable;
+use bytemuck::Pod;
 
 use crate::numeric::sort::{Sorted, argsort, scatter};
 use crate::runtime::{Result, parallel};
@@ -32,7 +32,7 @@ pub(super) fn for_each(abscissae: &[f64], x: &[f64], mut visit: impl FnMut(usize
 }
 
 /// The result of `at(x, segment)` for each x, in parallel.
-pub(super) fn map<T: Zeroable + Copy + Send>(
+pub(super) fn map<T: Pod + Send + Sync>(
     abscissae: &[f64],
     x: &[f64],
     at: impl Fn(f64, usize) -> T + Sync,

@@ -9,6 +9,7 @@ pub(crate) mod parallel;
 pub(crate) mod pass;
 pub(crate) mod pool;
 pub(crate) mod progress;
+pub(crate) mod scatter;
 pub(crate) mod storage;
 mod table;
 

@@ -1,5 +1,6 @@
 //! Sums of lagged products: what correlograms and autoregressions are made from.
 
+use crate::numeric::blocked_dot::blocked_dot;
 use crate::numeric::centering::Centering;
 use crate::numeric::fft::fast_length;
 use crate::numeric::sliding_dot::{FourierDot, WINDOWS, sliding_dot};
@@ -20,19 +21,17 @@ pub(crate) type Centred<'a> = (&'a [f64], Centering);
 pub(crate) fn lag_products((x, of_x): Centred, (y, of_y): Centred, max_lag: usize) -> Result<Vec<f64>> {
     let n = x.len();
     let is_direct = max_lag < MOST_DIRECT_LAGS;
+    // Below, a thread takes some fifty times as many rows as there are lags.
+    if !is_direct && n < 200 * max_lag {
+        let mut sums = memory::zeros(max_lag + 1)?;
+        let (write_x, write_y) = (|x: &_, out: &mut _| of_x.write(x, out), |y: &_, out: &mut _| of_y.write(y, out));
+        let is_same = std::ptr::eq(x, y) && of_x == of_y;
+        return blocked_dot((y, &write_y), (!is_same).then_some((x, &write_x)), &mut sums).map(|()| sums);
+    }
     let lags = if is_direct { (max_lag + 1).next_multiple_of(WINDOWS) } else { max_lag + 1 };
-    let reach = if is_direct { DIRECT_BLOCK.min(n) + lags } else { fast_length((7 * lags).min(n) + lags) };
+    let reach = if is_direct { DIRECT_BLOCK.min(n) + lags } else { fast_length(8 * lags) };
     let block = reach - lags;
     let fourier = (!is_direct).then(|| FourierDot::new(reach)).transpose()?;
-    if std::ptr::eq(x, y)
-        && of_x == of_y
-        && block >= n
-        && let Some(mut fourier) = fourier
-    {
-        let mut sums = memory::zeros(lags)?;
-        fourier.apply_to_itself(&of_x.deviations(x)?, &mut sums);
-        return Ok(sums);
-    }
     let cost = (block * PART).min(n) * (2 + lags.min(MOST_DIRECT_LAGS) / 32);
     let parts = parallel::map_blocks(n, block * PART, cost, |part| {
         let mut fourier = fourier.clone();

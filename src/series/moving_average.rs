@@ -69,12 +69,15 @@ fn filter(
     if !window.slide(x, &mut out[overhang - ahead..n - ahead])? {
         check::finite(name, x)?;
     }
-    let mut ends = memory::collect(std::iter::repeat_n(f64::NAN, overhang))?;
     if options.circular && overhang > 0 {
+        let mut ends = memory::zeros(overhang)?;
         window.slide(&[&x[n - overhang..], &x[..overhang]].concat(), &mut ends)?;
+        out[n - ahead..].copy_from_slice(&ends[..ahead]);
+        out[..overhang - ahead].copy_from_slice(&ends[ahead..]);
+    } else {
+        out[n - ahead..].fill(f64::NAN);
+        out[..overhang - ahead].fill(f64::NAN);
     }
-    out[n - ahead..].copy_from_slice(&ends[..ahead]);
-    out[..overhang - ahead].copy_from_slice(&ends[ahead..]);
     Ok(())
 }
 
@@ -95,13 +98,6 @@ impl Window<'_> {
         // Shrunk by a power of two, the terms cannot add up to more than the largest of them.
         let shrink = unit_factor(2.0 * m as f64);
         let count = m as f64 * shrink;
-        let means = |x, out: &mut [f64]| window_sums_with(x, m, out, |value| value * shrink, |sum, _| sum / count);
-        // The first m − 1 of these lack their beginning, and are done again.
-        let is_finite = means(&x[m - 1..], out)?;
-        let redone = out.len().min(m - 1);
-        let mut head = memory::zeros(m - 1 + redone)?;
-        let is_head_finite = means(&x[..head.len()], &mut head)?;
-        out[..redone].copy_from_slice(&head[m - 1..]);
-        Ok(is_finite && is_head_finite)
+        window_sums_with(x, m, out, |value| value * shrink, |sum, _| sum / count)
     }
 }

@@ -93,21 +93,25 @@ impl<'a> Variation<'a> {
     }
 
     fn with_multiples(&self, listed: &[Scored], modulo: &[usize], modulo_only: bool) -> Vec<Scored> {
-        let mut periods: Vec<usize> = listed
-            .iter()
-            .flat_map(|entry| modulo.iter().map(|&modulus| (entry.period / modulus * modulus, modulus)))
-            .flat_map(|(below, modulus)| [below, below + modulus])
-            .filter(|&period| period > 0)
-            .collect();
-        if !modulo_only {
-            periods.extend(listed.iter().map(|entry| entry.period).chain([1]));
+        // Longer periods are dropped in any case.
+        let mut scores = vec![None; self.x.len() / 2 + 1];
+        for entry in listed {
+            for &modulus in modulo {
+                let below = entry.period / modulus * modulus;
+                for period in [below, below + modulus] {
+                    scores.get_mut(period).into_iter().for_each(|score| *score = Some(self.baseline));
+                }
+            }
         }
-        periods.sort_unstable();
-        periods.dedup();
-        let scored = |period| match listed.binary_search_by_key(&period, |entry| entry.period) {
-            Ok(position) => listed[position],
-            Err(_) => Scored { period, score: self.baseline },
-        };
-        periods.into_iter().map(scored).collect()
+        if !modulo_only {
+            scores[1] = Some(self.baseline);
+        }
+        for entry in listed {
+            if !modulo_only || scores[entry.period].is_some() {
+                scores[entry.period] = Some(entry.score);
+            }
+        }
+        let periods = scores.into_iter().enumerate().skip(1);
+        periods.filter_map(|(period, score)| Some(Scored { period, score: score? })).collect()
     }
 }

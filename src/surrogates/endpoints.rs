@@ -47,11 +47,15 @@ pub(super) fn rows_of(columns: &[impl AsRef<[f64]>], rows: Range<usize>) -> Resu
     if let [column] = columns {
         return Ok(memory::shaped([rows.len(), 1], pass::copy(&column.as_ref()[rows])?));
     }
-    let mut table = memory::matrix(rows.len(), columns.len())?;
-    for (mut cells, column) in table.columns_mut().into_iter().zip(columns) {
-        cells.assign(&ndarray::aview1(&column.as_ref()[rows.clone()]));
-    }
-    Ok(table)
+    const BLOCK: usize = 4096;
+    let (width, columns) = (columns.len(), Vec::from_iter(columns.iter().map(|column| &column.as_ref()[rows.clone()])));
+    let cells = parallel::fill(rows.len() * width, BLOCK * width, BLOCK * width, |block, cells: &mut [f64]| {
+        for (j, column) in columns.iter().enumerate() {
+            cells.chunks_exact_mut(width).zip(&column[block * BLOCK..]).for_each(|(row, &value)| row[j] = value);
+        }
+        Ok(())
+    })?;
+    Ok(memory::shaped([rows.len(), width], cells))
 }
 
 /// The rows of the best segment and its mismatch, if any length qualifies.

@@ -86,6 +86,13 @@ def test_a_long_or_smooth_mean_is_cut_optimally(rng, h, noise):
     assert_optimal(np.linspace(-3, 4, 900) ** 2 + noise * rng.normal(size=900), None, h, 5, [0.01, 9, 900])
 
 
+@pytest.mark.parametrize(("h", "trend"), [(2, 0), (300, 0), (5, 30)])
+def test_layers_that_advance_block_by_block_are_optimal(rng, h, trend):
+    # Where the noise ends, pruning fails midway.
+    y = steps(rng, 2300, 6) + rng.normal(size=2300) * ((np.arange(2300) < 1100) | (trend == 0))
+    assert_optimal(y + trend * np.linspace(0, 1, 2300) ** 2, None, h, 6, [])
+
+
 @pytest.mark.parametrize(
     ("n", "h", "columns"), [(12, 3, 1), (60, 5, 3), (150, 4, 2), (290, 3, 1), (290, 17, 1), (300, 70, 1)]
 )

@@ -167,6 +167,7 @@ def test_the_slope_of_a_level_is_its_difference_from_the_first(rng):
         (np.zeros((2000, 44)), {}, "1035 terms, but at most 1000"),
         (SQUARE, {"degree": 3}, "degree must be 1 or 2"),
         (SQUARE, {"neighbors": 0}, "neighbors must be at least 1"),
+        (SQUARE, {"at": [[0, 1, 2]]}, "2 columns, but at has 3"),
         (SQUARE, {"at": "obs"}, "at must be one of 'rows'"),
         (SQUARE, {"at": [[0, np.nan]]}, "column 1 of at has a missing value"),
         (SQUARE, {"at": np.empty((0, 2))}, "at needs at least 1 value"),

@@ -21,7 +21,7 @@ def test_it_matches_r():
 
 
 @pytest.mark.parametrize(
-    ("n", "lag"), [(2, 1), (33, 32), (5000, 255), (5000, 256), (700, 699), (40_000, 40), (40_000, 300)]
+    ("n", "lag"), [(2, 1), (33, 32), (5000, 255), (5000, 256), (700, 699), (40_000, 40), (40_000, 300), (60_000, 256)]
 )
 @pytest.mark.parametrize("demean", [True, False])
 @pytest.mark.parametrize("adjusted", [True, False])

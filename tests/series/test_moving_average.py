@@ -25,6 +25,15 @@ def test_it_is_a_convolution(rng, n, m, sides, circular):
         assert_allclose(found, obvious(x, spelt, sides, circular), atol=1e-12)
 
 
+@pytest.mark.parametrize(("n", "m"), [(9000, 9000), (30_000, 8200), (40_001, 20_000)])
+@pytest.mark.parametrize("scale", [1, 1e304])
+def test_a_window_near_the_length_of_a_long_series(rng, n, m, scale):
+    x, weights = rng.normal(size=n), rng.normal(size=m) / m**0.5
+    for window, spelt in [(m, np.full(m, 1 / m)), (weights, weights)]:
+        found = nns.moving_average(x * scale, window, circular=True)
+        assert_allclose(found / scale, obvious(x, spelt, 2, True), atol=1e-12)
+
+
 def test_it_matches_r_and_the_worked_example():
     r = r_outputs("series")
     assert_allclose(nns.moving_average(r["x"][:20], [1, -2, 0.5, 4], circular=True), r["filter"])

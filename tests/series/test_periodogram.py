@@ -9,7 +9,27 @@ import nns_rs as nns
 from support import r_outputs
 
 
-@pytest.mark.parametrize("n", [2, 3, 97, 360, 16_386, 32_768, 32_771, 59_049, 90_000, 5 * 8_209, 7 * 8_400, 2**19])
+# Long series are dealt out to up to eight parts, which are paired if their length is odd.
+@pytest.mark.parametrize(
+    "n",
+    [
+        2,
+        3,
+        97,
+        360,
+        16_386,
+        32_768,
+        32_771,
+        59_049,
+        90_000,
+        5 * 8_209,
+        7 * 8_400,
+        2**19,
+        6 * 8_209,
+        7 * 8_209,
+        8 * 8_209,
+    ],
+)
 @pytest.mark.parametrize(("detrend", "taper"), [(0, 0), (1, 0.3), (None, 1), (None, 0), (0, 0.001)])
 def test_it_matches_scipy(rng, n, detrend, taper):
     x = rng.normal(1, 2, n) + np.linspace(0, 3, n)

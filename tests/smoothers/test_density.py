@@ -32,15 +32,16 @@ def test_bandwidths_match_r():
 
 def plain_sheather_jones(x, weights):
     n = weights.sum() ** 2 / (weights**2).sum()
-    w, apart = weights * n / weights.sum(), x[:, None] - x
+    w, (sites, site_of_row) = weights * n / weights.sum(), np.unique(x, return_inverse=True)
+    at_sites, apart = np.bincount(site_of_row, w), sites[:, None] - sites
     deviation, quartiles = np.sqrt(np.cov(x, aweights=w)), stats.iqr(x)
     spread = min(deviation, quartiles / 1.349) if quartiles else deviation
 
     def functional(order, g):
         return (
-            w
+            at_sites
             @ (hermeval(apart / g, [0] * order + [1]) * stats.norm.pdf(apart / g))
-            @ w
+            @ at_sites
             / (n * (n - 1) * g ** (order + 1))
         )
 
@@ -63,6 +64,13 @@ def test_sheather_jones_solves_its_equation(rng, layout):
     x[0] += 1e5 * (layout == "far outlier")
     x[30:] *= layout != "no quartile range"
     weights = rng.uniform(0.5, 2, len(x))
+    assert_allclose(bandwidth_of(x, weights=weights), plain_sheather_jones(x, weights), 5e-4)
+
+
+@pytest.mark.parametrize(("n", "digits"), [(20_000, 0), (20_000, 1), (5000, 1)])
+def test_sheather_jones_on_rounded_values(rng, n, digits):
+    x, weights = rng.standard_t(3, n).round(digits), rng.uniform(0.5, 2, n)
+    x[:40] = 1e5
     assert_allclose(bandwidth_of(x, weights=weights), plain_sheather_jones(x, weights), 5e-4)
 
 

@@ -77,6 +77,22 @@ def test_the_search_finds_the_least_criterion(layout, criterion):
     assert best.leverage.sum() == pytest.approx(best.edf, abs=1e-9)
 
 
+@pytest.mark.parametrize("knots", [6, 300])
+def test_the_search_leaves_out_rows_of_crowded_spans(rng, knots):
+    x = np.r_[rng.uniform(size=4000), rng.uniform(size=20_000).round(2)]
+    y = np.sin(9 * x) + rng.normal(size=len(x))
+    best = nns.smoothing_spline(x, y, knots=knots, criterion="loocv")
+    others = [nns.smoothing_spline(x, y, knots=knots, spar=best.spar + step) for step in (-0.3, -3e-3, 3e-3, 0.3)]
+    assert best.loocv <= min(other.loocv for other in others)
+
+
+def test_thousands_of_knots_match_scipy(rng):
+    x = np.arange(9000) + rng.uniform(0, 0.5, 9000)
+    y, at = np.sin(x / 20) + rng.normal(size=len(x)), x[:-1] + 0.2
+    model = nns.smoothing_spline(x, y, lam=50 / np.ptp(x) ** 3, knots="all")
+    assert_allclose(model.predict(at), make_smoothing_spline(x, y, lam=50)(at), atol=1e-8)
+
+
 @pytest.mark.parametrize(("sites", "knots"), [(49, 49), (50, 50), (125, 70), (200, 100), (800, 140), (4224, 204)])
 def test_the_default_number_of_knots(sites, knots):
     x, y = np.arange(sites), sample(sites)[1]

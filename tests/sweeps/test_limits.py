@@ -71,8 +71,10 @@ def expect_memory_error(attempt):
         lambda x: nns.auto_arma(x[:, 0], 3, candidates=range(1, 20_000)),
         lambda x: nns.stack(x[:, 1:], x[:, 0], order="max", neighbors=range(1, 20_000), holdout=1e-5, folds=1),
         lambda x: nns.boost(x.reshape(60, -1)[:8], x[:8, 0], trials=100_000),
+        lambda x: nns.sample_entropy(x[:, 0], dimension=50_000),
+        lambda x: nns.approximate_entropy(x[:, 0], dimension=50_000),
     ],
-    ids=["candidates", "neighbors", "trials"],
+    ids=["candidates", "neighbors", "trials", "sample patterns", "approximate patterns"],
 )
 def test_many_small_pieces_are_refused_as_a_whole(attempt):
     child = multiprocessing.get_context("fork").Process(target=expect_memory_error, args=(attempt,), daemon=True)
@@ -81,3 +83,24 @@ def test_many_small_pieces_are_refused_as_a_whole(attempt):
     outcome = child.exitcode
     child.kill()
     assert outcome == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "attempt"),
+    [
+        ("order", lambda x: nns.autoregression(x, order=2_000_000)),
+        ("max_order", lambda x: nns.autoregression(x, max_order=4_000_000, method="yule_walker")),
+        ("order", lambda x: nns.autoregression(x, order=30_000, method="ols")),
+        ("order", lambda x: nns.surrogates(x, method="ar", order=3_500_000, count=1)),
+        ("max_lag", lambda x: nns.acf(x, max_lag=4_000_000, kind="partial")),
+        ("window", lambda x: nns.despike(x, window=4_000_001)),
+        ("detrend", lambda x: nns.surrogates(x, detrend=6000, count=1)),
+    ],
+)
+def test_lags_that_would_take_hours_are_refused(rng, name, attempt):
+    nns.set_progress(stop)
+    try:
+        with pytest.raises(ValueError, match=f"this {name} takes"):
+            attempt(rng.normal(size=8_000_000))
+    finally:
+        nns.set_progress("auto")

@@ -3,6 +3,7 @@
 import antropy
 import numpy as np
 from KDEpy import FFTKDE
+from scipy import fft, signal
 
 import nns_rs as nns
 from harness import Peer, Race, RPeer, close
@@ -37,6 +38,28 @@ def heavy_tails(x):
     )
 
 
+def fourier_correlogram(x, lags):
+    length = fft.next_fast_len(len(x) + lags, real=True)
+    bins = fft.rfft(x - x.mean(), length)
+    sums = fft.irfft(bins.real**2 + bins.imag**2, length)[: lags + 1]
+    return sums / sums[0]
+
+
+def long_lags(x):
+    yield Race(
+        "`acf`, 10⁶ values, 250,000 lags",
+        lambda: nns.acf(x, max_lag=250_000).values,
+        [Peer("SciPy `rfft`", lambda: fourier_correlogram(x, 250_000))],
+    )
+    weights = np.hanning(250_000)
+    weights /= weights.sum()
+    yield Race(
+        "`moving_average`, 10⁶ values, 250,000 weights",
+        lambda: nns.moving_average(x, weights, sides=1)[len(weights) - 1 :],
+        [Peer("SciPy `fftconvolve`", lambda: signal.fftconvolve(x, weights, "valid"))],
+    )
+
+
 def races():
     rng = np.random.default_rng(1)
     yield from heavy_tails(rng.standard_t(1.5, 1_000_000))
@@ -53,6 +76,13 @@ def races():
             lambda x=x: nns.periodogram(x).power[1:],
             [Peer("SciPy `rfft`, squared", lambda x=x: bare_periodogram(x)[1:] * (2 / len(x)))],
         )
+    yield from long_lags(rng.normal(size=1_000_000))
+    rounded = rng.normal(size=100_000).round(1)
+    yield Race(
+        "`kernel_density`, Sheather–Jones, 10⁵ rounded values",
+        lambda: nns.kernel_density(rounded).grid()[1],
+        [RPeer("R `density` (bins)", "density(x, bw = 'SJ')$y", dict(x=rounded), check=None)],
+    )
     wide = rng.normal(size=(1_000, 2_000))
     yield Race(
         "`pm_matrix`, 1,000 × 2,000",

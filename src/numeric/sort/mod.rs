@@ -10,10 +10,10 @@ mod keys;
 use std::ops::Range;
 
 pub(crate) use bracket::{adjacent, adjacent_at_ranks};
-use bytemuck::{Zeroable, cast_slice_mut};
+use bytemuck::{Pod, cast_slice_mut};
 
 use super::simd::vectorized;
-use crate::runtime::{Result, check, memory, parallel, pass};
+use crate::runtime::{Result, check, memory, parallel, pass, scatter};
 
 /// Turns the bits of a float into an integer of the same order, and back.
 #[inline(always)]
@@ -185,10 +185,8 @@ pub(crate) fn gather(values: &[f64], rows: &[u32]) -> Result<Vec<f64>> {
 }
 
 /// Undoes a [`gather`] of all rows.
-pub(crate) fn scatter<T: Zeroable + Copy + Send>(values: &[T], rows: &[u32]) -> Result<Vec<T>> {
-    let mut scattered = memory::zeros(rows.len())?;
-    rows.iter().zip(values).for_each(|(&row, &value)| scattered[row as usize] = value);
-    Ok(scattered)
+pub(crate) fn scatter<T: Pod + Send + Sync>(values: &[T], rows: &[u32]) -> Result<Vec<T>> {
+    scatter::to_rows(rows, |k| values[k])
 }
 
 /// The values in ascending order, with the rows they came from.

@@ -1,11 +1,10 @@
 //! Draws from an autoregression that are stationary from the first value, with no burn-in.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use super::reflections::{raise, reflect, share_left};
-use crate::numeric::random::Streams;
+use crate::numeric::random::{Streams, fill_normal};
 use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, memory, parallel, progress};
 
@@ -72,15 +71,16 @@ impl Process {
             scratch,
             |window, (index, out)| {
                 let mut streams: [_; LANES] = std::array::from_fn(|lane| streams.stream(first + index * LANES + lane));
-                let mut model = (Vec::with_capacity(order), self.deviation);
+                let (mut model, mut shocks) = ((Vec::with_capacity(order), self.deviation), [0.0; BLOCK]);
                 for start in (0..n).step_by(BLOCK) {
                     let steps = BLOCK.min(n - start);
                     for (lane, stream) in streams.iter_mut().enumerate().take(out.len() / n) {
-                        let shocks = window[order..order + steps].iter_mut().map(|row| &mut row[lane]);
+                        let shocks = &mut shocks[..steps];
                         match pool {
-                            Some(pool) => shocks.for_each(|shock| *shock = pool[stream.random_range(0..pool.len())]),
-                            None => shocks.for_each(|shock| *shock = stream.sample(StandardNormal)),
+                            Some(pool) => shocks.fill_with(|| pool[stream.random_range(0..pool.len())]),
+                            None => fill_normal(stream, shocks),
                         }
+                        window[order..].iter_mut().zip(shocks).for_each(|(row, shock)| row[lane] = *shock);
                     }
                     window[order..].iter_mut().for_each(|row| row[out.len() / n..].fill(0.0));
                     self.advance(&mut model, &mut window[..order + steps]);

@@ -19,6 +19,8 @@ const LAST_EDF: f64 = 2.001;
 const TOLERANCE: f64 = 1e-6;
 /// The rows whose leave-one-out errors one thread sums at a time.
 const BLOCK: usize = 4096;
+/// Up to this many rows in a span are not worth sharing.
+const FEW_ROWS: usize = 64;
 
 /// What one λ gives. `squares` is the RSS, or that of the leave-one-out errors.
 #[derive(Clone, Copy)]
@@ -121,53 +123,60 @@ fn try_lambda<T: Number>(
     lambda: T,
     band: &mut Vec<Row<T, 4>>,
 ) -> Result<Trial<T>> {
-    // Each block of rows, with the estimate at its last one.
-    let (mut waiting, mut blocks) = (rows.unwrap_or_default().rchunks(BLOCK).peekable(), Vec::new());
-    let fit = vectorized(
+    let (mut remaining, mut deferred) = (rows.unwrap_or_default(), Vec::new());
+    let (edf, rss, errors) = vectorized(
         #[inline(always)]
         || {
             system.factor(lambda, band);
-            let (mut estimate, mut edf, mut rss) = (Estimate::new(), T::from(0.0), T::from(system.rss));
-            let mut due = waiting.peek().map(|block| block[block.len() - 1].0);
+            let mut estimate = Estimate::new();
+            let (mut edf, mut rss, mut errors) = (T::from(0.0), T::from(system.rss), T::from(0.0));
             for (first, (row, data)) in band.iter().zip(&system.data).enumerate().rev() {
                 estimate.step_back(row);
                 let (mean, variance) = estimate.at(&data.values);
                 let residual = mean - data.y.into();
                 edf = edf + variance * data.weight.into();
                 rss = rss + residual * residual * data.weight.into();
-                while due == Some(first) {
-                    blocks.extend(waiting.next().map(|block| (block, estimate.clone())));
-                    due = waiting.peek().map(|block| block[block.len() - 1].0);
+                if remaining.len() > FEW_ROWS && remaining[remaining.len() - 1 - FEW_ROWS].0 == first {
+                    let (earlier, own) = remaining.split_at(remaining.partition_point(|row| row.0 < first));
+                    let estimate = estimate.clone();
+                    deferred.extend(own.chunks(BLOCK).map(move |block| (block, estimate.clone())));
+                    remaining = earlier;
+                }
+                while let [earlier @ .., (own, row)] = remaining
+                    && *own == first
+                {
+                    (errors, remaining) = (errors + left_out(row, &estimate), earlier);
                 }
             }
-            Trial { edf, squares: rss }
+            (edf, rss, errors)
         },
     );
-    let cost = rows.map_or(0, |rows| rows.len().min(BLOCK) * (4 + size_of::<T>() / 8));
-    let parts = parallel::map(blocks.len(), cost, |block| Ok(left_out(blocks[block].0, &blocks[block].1, band)))?;
-    Ok(Trial { squares: parts.into_iter().reduce(T::add).unwrap_or(fit.squares), ..fit })
+    let Some(rows) = rows else { return Ok(Trial { edf, squares: rss }) };
+    let cost = rows.len() / deferred.len().max(1) * (4 + size_of::<T>() / 8);
+    let parts = parallel::map(deferred.len(), cost, |block| {
+        let (rows, estimate) = &deferred[block];
+        Ok(vectorized(
+            #[inline(always)]
+            || {
+                let mut total = T::from(0.0);
+                for (_, row) in *rows {
+                    total = total + left_out(row, estimate);
+                }
+                total
+            },
+        ))
+    })?;
+    Ok(Trial { edf, squares: parts.into_iter().fold(errors, T::add) })
 }
 
-/// The sum of the squared leave-one-out errors of some rows, given the estimate at the last.
-fn left_out<T: Number>(rows: &[(usize, Equation)], last: &Estimate<T, 4>, band: &[Row<T, 4>]) -> T {
-    vectorized(
+/// A row's weighted squared error when it is left out of the fit.
+#[inline(always)]
+fn left_out<T: Number>(row: &Equation, estimate: &Estimate<T, 4>) -> T {
+    let (mean, variance) = estimate.at(&row.values);
+    let error = (mean - row.y.into()).zip_with(
+        variance,
         #[inline(always)]
-        || {
-            let (mut estimate, mut first, mut total) = (last.clone(), rows[rows.len() - 1].0, T::from(0.0));
-            for (own, row) in rows.iter().rev() {
-                while first > *own {
-                    first -= 1;
-                    estimate.step_back(&band[first]);
-                }
-                let (mean, variance) = estimate.at(&row.values);
-                let error = (mean - row.y.into()).zip_with(
-                    variance,
-                    #[inline(always)]
-                    |residual, variance| residual / (1.0 - row.weight * variance),
-                );
-                total = total + error * error * row.weight.into();
-            }
-            total
-        },
-    )
+        |residual, variance| residual / (1.0 - row.weight * variance),
+    );
+    error * error * row.weight.into()
 }

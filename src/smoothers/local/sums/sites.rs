@@ -2,23 +2,12 @@
 
 use std::borrow::Cow;
 
+use bytemuck::Pod;
+
 use crate::numeric::simd::lesser;
 use crate::numeric::sort::{Sorted, argsort, gather};
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, blank, memory, parallel, pass, pool};
-
-/// What is found at a point: one number, or several.
-pub(crate) trait Found: Copy + Send + Sync {
-    const ZERO: Self;
-}
-
-impl Found for f64 {
-    const ZERO: Self = 0.0;
-}
-
-impl<const K: usize> Found for [f64; K] {
-    const ZERO: Self = [0.0; K];
-}
+use crate::runtime::{Result, blank, memory, parallel, pass, pool, scatter};
 
 /// The distinct values of a column in ascending order, so that tied rows are summed, and fitted, once.
 #[derive(Debug, Clone)]
@@ -78,14 +67,11 @@ impl Sites {
     }
 
     /// Each row's copy of what was found at its site.
-    pub(crate) fn spread<T: Found>(&self, per_site: &[T]) -> Result<Vec<T>> {
-        let mut per_row = pass::map(&self.order, |_| T::ZERO)?;
-        let rows = self.order.iter().map(|&row| row as usize);
+    pub(crate) fn spread<T: Pod + Send + Sync>(&self, per_site: &[T]) -> Result<Vec<T>> {
         match &self.of_rank {
-            None => rows.zip(per_site).for_each(|(row, &found)| per_row[row] = found),
-            Some(sites) => rows.zip(sites).for_each(|(row, &site)| per_row[row] = per_site[site as usize]),
+            None => scatter::to_rows(&self.order, |rank| per_site[rank]),
+            Some(sites) => scatter::to_rows(&self.order, |rank| per_site[sites[rank] as usize]),
         }
-        Ok(per_row)
     }
 }
 
@@ -102,7 +88,7 @@ pub(crate) fn flanks(x: &[f64], point: f64, skipped: Option<usize>) -> [usize; 2
 ///
 /// A sweep has a costly start, so there are few runs, and their number follows the threads. The result at a point
 /// must therefore not depend on the others in its run. `cost` is a point's.
-pub(crate) fn sweep<T: Found>(
+pub(crate) fn sweep<T: Pod + Send>(
     count: usize,
     cost: usize,
     work: &(dyn Fn(usize, &mut [T]) -> Result<()> + Sync),
@@ -110,7 +96,7 @@ pub(crate) fn sweep<T: Found>(
     let run = count.div_ceil(2 * pool::threads()).max(512);
     blank::build(count, |blank| {
         parallel::for_each(blank.chunks(run).enumerate(), run * cost, |(index, blank)| {
-            work(index * run, blank.collect(std::iter::repeat(T::ZERO)))
+            work(index * run, blank.collect(std::iter::repeat(T::zeroed())))
         })
     })
 }

@@ -17,6 +17,7 @@ from typing import Any, Literal
 import numpy as np
 
 import nns_rs
+from nns_rs._base.containers import is_instance
 from nns_rs._base.extras import require
 from nns_rs._base.inputs import Samples, Table, as_array, as_table
 from nns_rs._base.keywords import defaults_of, with_defaults
@@ -34,7 +35,8 @@ from nns_rs._surrogates.test import SurrogateTest, join_ranges, score_replicates
 __all__ = ["dependence_matrix", "forecast_many", "partial_moments", "pm_matrix", "surrogate_test"]
 
 _dask = require("dask", "dask")
-_TASKS = 16
+_TASKS_A_THREAD = 4
+_LEAST_TASKS = 8
 _MERGED_AT_ONCE = 8
 
 
@@ -88,17 +90,17 @@ def _product_sums(target: Target, options: Options, block: Data) -> moments.Prod
     return moments.product_sums(as_targets(target, table).rows, table, options)
 
 
-def dependence_matrix(x: Data, *, tasks: int = _TASKS, **options: Any) -> DependenceMatrix:
+def dependence_matrix(x: Data, *, tasks: int | None = None, **options: Any) -> DependenceMatrix:
     """`dependence_matrix` of a local table, by blocks of column pairs, to the same bits.
 
     Args:
         x: A table that fits on this machine.
-        tasks: About how many tasks to make. Several for each worker is best.
+        tasks: About how many tasks to make: by default four for each thread of the scheduler, and at least 8.
         **options: The keywords of `dependence_matrix`.
     """
     given, table = _with_defaults_of(nns_rs.dependence_matrix, options), as_table(x, "x", allow_vector=False)
     count = table.values.shape[1]
-    groups = _cut(count, math.isqrt(2 * _checked(tasks)))
+    groups = _cut(count, math.isqrt(2 * _task_count(tasks)))
     columns = [_dask.delayed(batch, traverse=False) for batch in _batches(table, groups)]
     pairs = list(itertools.combinations_with_replacement(range(len(groups)), 2))
     within, between = (partial(function, options=given) for function in (_dependence_within, _dependence_between))
@@ -121,14 +123,14 @@ def _dependence_between(x: Table, y: Table, options: Options) -> tuple[Record, R
 
 
 def surrogate_test(
-    x: Data, statistic: Statistic | Callable[..., float] = "polynomial", *, tasks: int = _TASKS, **options: Any
+    x: Data, statistic: Statistic | Callable[..., float] = "polynomial", *, tasks: int | None = None, **options: Any
 ) -> SurrogateTest:
     """`surrogate_test` of a local series, by ranges of replicates. For a seed, it gives the same bits.
 
     Args:
         x: A series that fits on this machine.
         statistic: A name or a function, as in `surrogate_test`.
-        tasks: How many tasks to make. Several for each worker is best.
+        tasks: How many tasks to make: by default four for each thread of the scheduler, and at least 8.
         **options: The keywords of `surrogate_test`.
     """
     given = defaults_of(nns_rs.surrogate_test) | options
@@ -137,7 +139,7 @@ def surrogate_test(
         given["seed"] = secrets.randbits(64)
     shared = settle(given, "surrogate_test") | {"alternative": alternative}
     table = _dask.delayed(as_table(x, "x")._replace(source=None), traverse=False)
-    ranges = _cut(_checked(given["count"], "count"), _checked(tasks))
+    ranges = _cut(_checked(given["count"], "count"), _task_count(tasks))
     parts = [shared | {"first": part.start, "count": part.stop - part.start} for part in ranges]
     return join_ranges(_dask.compute(*(_task(partial(_scores, statistic, keywords, part), table) for part in parts)))
 
@@ -151,7 +153,7 @@ def forecast_many(
     horizon: int,
     *,
     model: Literal["auto_arma", "arma"] = "auto_arma",
-    tasks: int = _TASKS,
+    tasks: int | None = None,
     **options: Any,
 ) -> Forecasts:
     """`forecast_many` of local series, in batches, to the same bits.
@@ -160,13 +162,13 @@ def forecast_many(
         series: A mapping, a table or a list of series that fit on this machine.
         horizon: The number of steps.
         model: The function that forecasts each series.
-        tasks: How many tasks to make. Several for each worker is best.
+        tasks: How many tasks to make: by default four for each thread of the scheduler, and at least 8.
         **options: The model's keywords.
     """
 
     def in_batches(samples: Table | Samples, is_auto: bool, given: Options) -> Record:
         count = samples.values.shape[1] if isinstance(samples, Table) else len(samples.samples)
-        batches = _batches(samples, _cut(count, _checked(tasks)))
+        batches = _batches(samples, _cut(count, _task_count(tasks)))
         parts = _run([partial(_forecasts, batch, is_auto, given) for batch in batches])
         paths = {name: np.hstack([part[name] for part in parts]) for name in ("mean", "lower", "upper")}
         return {**parts[0], **paths, "models": _PackedModels([part["models"] for part in parts])}
@@ -280,7 +282,17 @@ def _batches(samples: Table | Samples, groups: Sequence[slice]) -> list[Table | 
     return [Table(block, names[group], False, None) for block, group in zip(blocks, groups, strict=True)]
 
 
-def _checked(count: Any, name: str = "tasks") -> int:
+def _task_count(tasks: int | None) -> int:
+    """Enough that all threads finish together, and no more, since each costs the scheduler milliseconds."""
+    if tasks is not None:
+        return _checked(tasks, "tasks")
+    client: Any = getattr(_dask.base.get_scheduler(), "__self__", None)
+    is_cluster = is_instance(client, "distributed", "Client")
+    threads: int = sum(client.nthreads().values()) if is_cluster else require("dask.system", "dask").CPU_COUNT
+    return max(_LEAST_TASKS, _TASKS_A_THREAD * threads)
+
+
+def _checked(count: Any, name: str) -> int:
     if not isinstance(count, int | np.integer) or count < 1:
         raise ValueError(f"{name} must be a whole number of at least 1, not {count!r}")
     return operator.index(count)

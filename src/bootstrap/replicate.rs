@@ -1,12 +1,13 @@
 //! One replicate: draw, aim, set the spread, rebuild the series, and clip.
 
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use super::density::Density;
 use super::path::{ALIGNED, OPPOSITE, Path, Point, REVERSED};
 use super::series::{Ranking, Series};
 use super::{Anchor, MebootOptions, Metric, Spread, nns_search, spearman_search};
-use crate::numeric::random::{Stream, normal, shuffle};
+use crate::numeric::random::{Stream, shuffle};
 use crate::numeric::sum::{dot, min_max, plain_mean, squares_about};
 use crate::runtime::{Result, check, ensure, invalid, memory, progress};
 
@@ -72,7 +73,7 @@ impl<'a> Sampler<'a> {
         replicate: &mut [f64],
     ) -> Result<Option<f64>> {
         // These come first, so that they do not depend on how many draws the aiming takes.
-        let (level_noise, widening) = (normal(&mut stream), stream.random_range(1.0..=1.05));
+        let (level_noise, widening) = (stream.sample(StandardNormal), stream.random_range(1.0..=1.05));
         let Choice { achieved, drawn_length } = self.choose(&mut stream, rho, workspace)?;
         let Workspace { chosen, ranking, .. } = workspace;
         let (own, original) = (dot(chosen, chosen).sqrt(), self.series.length);

@@ -139,7 +139,7 @@ fn sum_products(degree: f64, target: Target, x: Table, options: &MatrixOptions, 
 }
 
 fn assemble(products: &[f64], counts: Array2<usize>, options: &MatrixOptions) -> Result<PartialMomentMatrices> {
-    const BAND: usize = 16;
+    const BAND: usize = 32;
     let p = counts.nrows();
     let least = if options.nan_policy == NanPolicy::Omit { options.min_periods.max(options.ddof + 1) } else { 0 };
     let (least, ddof, normalize) = (least as f64, options.ddof as f64, options.normalize);
@@ -172,28 +172,26 @@ fn assemble(products: &[f64], counts: Array2<usize>, options: &MatrixOptions) ->
         // Squares stay in the cache, whichever way their sums are read.
         for columns in (0..p).step_by(BAND).map(|start| start..p.min(start + BAND)) {
             for i in first..p.min(first + BAND) {
-                for j in columns.clone() {
-                    let sums = [
-                        product(i, j),
-                        product(p + i, p + j),
-                        product(p + i, j),
-                        product(i, p + j),
-                        counts[(i, j)] as i64 as f64,
-                    ];
-                    bands.iter_mut().zip(sums).for_each(|(band, sum)| band[(i - first) * p + j] = sum);
+                let mut row = [[0.0; BAND]; 5];
+                for (at, j) in (0..BAND).zip(columns.clone()) {
+                    let count = counts[(i, j)] as i64 as f64;
+                    let sums = [product(i, j), product(p + i, p + j), product(p + i, j), product(i, p + j), count];
+                    (0..5).for_each(|k| row[k][at] = sums[k]);
+                }
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        let [a, b, c, d, e] = &mut row;
+                        for at in 0..BAND {
+                            [a[at], b[at], c[at], d[at], e[at]] = entries([a[at], b[at], c[at], d[at], e[at]]);
+                        }
+                    },
+                );
+                for (band, row) in bands.iter_mut().zip(&row) {
+                    band[(i - first) * p..][columns.clone()].copy_from_slice(&row[..columns.len()]);
                 }
             }
         }
-        let [a, b, c, d, e] = bands;
-        let places = a.iter_mut().zip(b).zip(c.iter_mut().zip(d)).zip(e);
-        vectorized(
-            #[inline(always)]
-            move || {
-                for (((a, b), (c, d)), e) in places {
-                    [*a, *b, *c, *d, *e] = entries([*a, *b, *c, *d, *e]);
-                }
-            },
-        );
         Ok(())
     })?;
     let [co_lpm, co_upm, d_lpm, d_upm, covariance] = all.map(|matrix| memory::shaped([p, p], matrix.finish()));

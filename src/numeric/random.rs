@@ -2,7 +2,6 @@
 
 use rand::rngs::SysRng;
 use rand::{Rng, RngExt, TryRng};
-use rand_distr::StandardNormal;
 
 use crate::runtime::{Result, invalid};
 
@@ -38,21 +37,6 @@ impl Streams {
     pub(crate) fn branch(self, index: usize) -> Self {
         Self(mix(self.0.rotate_left(32) ^ mix(!(index as u64))))
     }
-}
-
-/// Fills `out` with standard normal draws. With this one caller, the sampler is inlined and its state stays in registers.
-#[inline(never)]
-pub(crate) fn fill_normal(stream: &mut Stream, out: &mut [f64]) {
-    let mut local = stream.clone();
-    out.fill_with(|| local.sample(StandardNormal));
-    *stream = local;
-}
-
-/// One standard normal draw.
-pub(crate) fn normal(stream: &mut Stream) -> f64 {
-    let mut draw = [0.0];
-    fill_normal(stream, &mut draw);
-    draw[0]
 }
 
 /// Two independent uniform whole numbers below their bounds, mostly from one word (Lemire's method, batched).

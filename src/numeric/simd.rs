@@ -96,7 +96,6 @@ fn fold<const N: usize, const K: usize, const AHEAD: usize, T>(
             match K {
                 1 => fold_lanes::<N, K, LANES, AHEAD, T>(columns, start, &terms, &step, &combine),
                 2 => fold_lanes::<N, K, 16, AHEAD, T>(columns, start, &terms, &step, &combine),
-                4 if AHEAD > 0 => fold_lanes::<N, K, 12, AHEAD, T>(columns, start, &terms, &step, &combine),
                 _ => fold_lanes::<N, K, 8, AHEAD, T>(columns, start, &terms, &step, &combine),
             }
         },
@@ -124,7 +123,7 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize, const AHEAD: usize
             lanes[k] = [start[k]; L];
         }
         for chunk in 0..length / L {
-            for line in 0..if AHEAD > 0 { L.div_ceil(8) } else { 0 } {
+            for line in 0..if AHEAD > 0 { L / 8 } else { 0 } {
                 prefetch(chunks[0][chunk].as_ptr().wrapping_add(AHEAD + 8 * line));
             }
             for lane in 0..L {
@@ -141,9 +140,9 @@ fn fold_lanes<const N: usize, const K: usize, const L: usize, const AHEAD: usize
         // Left in view, the fold below tempts the compiler to vectorise across terms and not across lanes.
         let mut lanes = std::hint::black_box(lanes);
         for k in 0..K {
-            let mut width = L.next_power_of_two() / 2;
+            let mut width = L / 2;
             while width > 0 {
-                for lane in 0..width.min(L - width) {
+                for lane in 0..width {
                     lanes[k][lane] = combine(k, lanes[k][lane], lanes[k][lane + width]);
                 }
                 width /= 2;

@@ -2,6 +2,8 @@
 //!
 //! Only types are checked here. Values are checked by the crate.
 
+use std::sync::OnceLock;
+
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyDict, PyString};
@@ -13,13 +15,23 @@ use crate::{Alternative, NanPolicy};
 pub(super) struct Options<'py>(Bound<'py, PyDict>);
 
 impl<'py> Options<'py> {
-    pub(super) fn get<T: FromOption>(&self, name: &str) -> PyResult<T> {
-        T::from_option(name, &self.0.as_any().get_item(name)?)
+    pub(super) fn get<T: FromOption>(&self, name: &'static str) -> PyResult<T> {
+        T::from_option(name, &self.value(name)?)
+    }
+
+    /// Making and hashing a key takes longer than the rest of this, so keys are kept, by the address of their name.
+    fn value(&self, name: &'static str) -> PyResult<Bound<'py, PyAny>> {
+        static KEYS: [OnceLock<(&str, Py<PyString>)>; 1021] = [const { OnceLock::new() }; _];
+        let (py, options) = (self.0.py(), self.0.as_any());
+        let slot = &KEYS[name.as_ptr().addr() % KEYS.len()];
+        // The GIL is held throughout, so nobody waits here.
+        let (kept, key) = slot.get_or_init(|| (name, PyString::intern(py, name).unbind()));
+        if std::ptr::eq(*kept, name) { options.get_item(key) } else { options.get_item(name) }
     }
 
     /// The entry of `known` that an argument names.
-    pub(super) fn choose<T: Clone>(&self, name: &str, known: &[(&str, T)]) -> PyResult<T> {
-        choose(name, &self.0.as_any().get_item(name)?, known)
+    pub(super) fn choose<T: Clone>(&self, name: &'static str, known: &[(&str, T)]) -> PyResult<T> {
+        choose(name, &self.value(name)?, known)
     }
 }
 

@@ -23,7 +23,7 @@ impl FromOption for KnotCount {
 }
 
 /// Cuts arrive as an array of places, or else as the option `name`, which is their count.
-fn cuts<'a>(places: Option<&'a [f64]>, options: &Options, name: &str) -> PyResult<Cuts<'a>> {
+fn cuts<'a>(places: Option<&'a [f64]>, options: &Options, name: &'static str) -> PyResult<Cuts<'a>> {
     Ok(match places {
         Some(places) => Cuts::At(places),
         None => options.get::<Option<usize>>(name)?.map_or(Cuts::Chosen, Cuts::Count),

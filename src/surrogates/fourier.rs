@@ -5,14 +5,15 @@
 use std::f64::consts::FRAC_PI_4;
 use std::ops::Range;
 
-use rand::Rng;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
 
 use super::generator::{Draw, Recipe};
 use super::ranking::Ranker;
 use crate::dynamics::Series;
 use crate::numeric::elementary::polynomial;
 use crate::numeric::fft::{Complex, RealFft};
-use crate::numeric::random::{Stream, fill_normal, shuffle};
+use crate::numeric::random::{Stream, shuffle};
 use crate::numeric::simd::vectorized;
 use crate::numeric::sort::{Sorted, argsort};
 use crate::runtime::{Result, memory};
@@ -166,7 +167,7 @@ impl Recipe for Aaft {
                 // Ranking tied values by their position would add a trend, and so correlation.
                 rows.copy_from_slice(&sorted.order);
                 ties.iter().for_each(|ranks| shuffle(&mut stream, &mut rows[ranks.clone()]));
-                fill_normal(&mut stream, out);
+                out.iter_mut().for_each(|draw| *draw = stream.sample(StandardNormal));
                 ranker.rank(out);
                 ranker.rows().zip(&rows).for_each(|(draw, &row)| gaussian[row as usize] = out[draw]);
                 transform.fft.forward(&mut gaussian, &mut spectrum);

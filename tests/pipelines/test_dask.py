@@ -94,6 +94,21 @@ def test_errors_name_their_place(client, returns):
         nns.dask.pm_matrix(1, 0, returns)
 
 
+@pytest.mark.parametrize(("threads", "tasks"), [({}, 8), ({"a": 1, "b": 1}, 8), ({"a": 4, "b": 3}, 28)])
+def test_the_number_of_tasks_follows_the_cluster(client, monkeypatch, rng, threads, tasks):
+    sizes, get = [], Client.get
+
+    def counting(self, graph, keys):
+        sizes.append(len(keys))
+        return get(self, graph, keys)
+
+    monkeypatch.setattr(Client, "nthreads", lambda _: threads)
+    monkeypatch.setattr(Client, "get", counting)
+    table = rng.normal(size=(30, 40))
+    assert_identical(nns.dask.forecast_many(table, 2).mean, nns.forecast_many(table, 2).mean)
+    assert sizes == [tasks]
+
+
 def test_each_task_keeps_to_one_thread(client):
     found = nns.dask.surrogate_test(np.sin(np.arange(50)), lambda x: nns.get_threads(), count=4, tasks=2)
     assert found.null_distribution.tolist() == [1] * 4

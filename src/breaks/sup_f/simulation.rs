@@ -2,13 +2,13 @@
 
 use ndarray::{Array1, Array2, Axis};
 use rand::RngExt;
-use rand_distr::ChiSquared;
+use rand_distr::{ChiSquared, StandardNormal};
 
 use super::SupFKind;
 use super::robust::standardiser;
 use crate::breaks::long_run::{EIGENVALUE_TOLERANCE, products};
 use crate::numeric::eigen::SymmetricEigen;
-use crate::numeric::random::{Stream, Streams, fill_normal};
+use crate::numeric::random::{Stream, Streams};
 use crate::numeric::simd::{greater, vectorized};
 use crate::runtime::{Result, memory, parallel, progress};
 
@@ -48,7 +48,7 @@ pub(super) fn null_distribution(basis: Array2<f64>, h: usize, kind: SupFKind) ->
         scratch,
         |(draws, sums, paths), (group, out)| {
             let mut stream = streams.stream(group);
-            fill_normal(&mut stream, draws.as_flattened_mut());
+            draws.as_flattened_mut().fill_with(|| stream.sample(StandardNormal));
             let unseen = std::array::from_fn(|_| unseen.map_or(0.0, |law| stream.sample(law)));
             vectorized(
                 #[inline(always)]

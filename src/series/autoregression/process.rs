@@ -1,10 +1,11 @@
 //! Draws from an autoregression that are stationary from the first value, with no burn-in.
 
 use rand::RngExt;
+use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use super::reflections::{raise, reflect, share_left};
-use crate::numeric::random::{Streams, fill_normal};
+use crate::numeric::random::Streams;
 use crate::numeric::simd::vectorized;
 use crate::runtime::{Result, memory, parallel, progress};
 
@@ -71,18 +72,19 @@ impl Process {
             scratch,
             |window, (index, out)| {
                 let mut streams: [_; LANES] = std::array::from_fn(|lane| streams.stream(first + index * LANES + lane));
-                let (mut model, mut shocks) = ((Vec::with_capacity(order), self.deviation), [0.0; BLOCK]);
+                let (mut model, lanes) = ((Vec::with_capacity(order), self.deviation), out.len() / n);
                 for start in (0..n).step_by(BLOCK) {
                     let steps = BLOCK.min(n - start);
-                    for (lane, stream) in streams.iter_mut().enumerate().take(out.len() / n) {
-                        let shocks = &mut shocks[..steps];
-                        match pool {
-                            Some(pool) => shocks.fill_with(|| pool[stream.random_range(0..pool.len())]),
-                            None => fill_normal(stream, shocks),
+                    // The streams take turns, so that a draw need not wait for the last.
+                    for row in &mut window[order..order + steps] {
+                        for (shock, stream) in row.iter_mut().zip(&mut streams[..lanes]) {
+                            *shock = match pool {
+                                Some(pool) => pool[stream.random_range(0..pool.len())],
+                                None => stream.sample(StandardNormal),
+                            };
                         }
-                        window[order..].iter_mut().zip(shocks).for_each(|(row, shock)| row[lane] = *shock);
                     }
-                    window[order..].iter_mut().for_each(|row| row[out.len() / n..].fill(0.0));
+                    window[order..].iter_mut().for_each(|row| row[lanes..].fill(0.0));
                     self.advance(&mut model, &mut window[..order + steps]);
                     for (lane, replicate) in out.chunks_mut(n).enumerate() {
                         let values = replicate[start..start + steps].iter_mut().zip(&window[order..]);

@@ -10,6 +10,7 @@ mod space;
 
 use ndarray::Array2;
 use rand::RngExt;
+use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 pub use self::bandwidth::Bandwidth;
@@ -18,7 +19,7 @@ use self::sample::Sample;
 use self::space::Space;
 use super::Kernel;
 use crate::numeric::cholesky::inner;
-use crate::numeric::random::{Stream, Streams, normal};
+use crate::numeric::random::{Stream, Streams};
 use crate::runtime::{Columns, Lazy, Result, Stored, Table, check, ensure, memory, parallel};
 use crate::smoothers::training::checked_rows;
 
@@ -175,6 +176,6 @@ fn standard_draw(kernel: Kernel, stream: &mut Stream) -> f64 {
             let [a, b, c] = [uniform(), uniform(), uniform()];
             c.clamp(a.min(b), a.max(b))
         }
-        Kernel::Gaussian => normal(stream),
+        Kernel::Gaussian => stream.sample(StandardNormal),
     }
 }

@@ -9,6 +9,7 @@ import re
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +106,20 @@ def row(name, case):
     ]
 
 
+def memory_limits():
+    """What a second thread gains where NumPy only moves memory: the most that such a job can hope for."""
+    values, copies = np.ones((2, 10_000_000)), np.ones((2, 10_000_000))
+    jobs = {
+        "reading": lambda half: values[half].max(),
+        "copying": lambda half: np.copyto(copies[half], values[half]),
+        "copying to new memory": lambda half: values[half].copy(),
+    }
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
+        for name, job in jobs.items():
+            alone, shared = (quickest(lambda p=pool, j=job: list(p.map(j, range(2))), 0.5) for pool in (one, two))
+            yield f"{name} {alone / shared:.2f}×"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only the cases whose names match this expression")
@@ -114,6 +129,7 @@ def main():
     for name, case in cases().items():
         if re.search(pattern, name):
             print(f"| {' | '.join(row(name, case))} |", flush=True)
+    print(f"\nTwo threads on 160 MB in NumPy: {', '.join(memory_limits())}")
 
 
 if __name__ == "__main__":

@@ -66,6 +66,18 @@ def test_every_route_is_the_direct_formula(rng, layout, columns, span, degree):
     assert_linear_smoother(model, y, at_rows, points, at_points, weights)
 
 
+@pytest.mark.parametrize("layout", [layout for layout in LAYOUTS if layout != "tied"])
+@pytest.mark.parametrize(("n", "span", "degree"), [(4096, 1.5, 1), (6000, 0.75, 2), (9001, 0.3, 1)])
+def test_windows_of_many_blocks_are_the_direct_formula(rng, layout, n, span, degree):
+    x, y = sample(rng, n, layout)
+    weights, points = rng.uniform(0.2, 3, n), np.sort(x)[np.r_[: n : n // 60, 511, 512, -1]]
+    model = nns.loess(x, y, span=span, degree=degree, weights=weights)
+    rows, band = loess_rows(x, points, span, degree, weights), model.confidence_interval(points)
+    assert_allclose(band.mean, rows @ y, atol=1e-9)
+    assert_allclose(band.se, model.sigma * np.sqrt(rows**2 @ (1 / weights)), 1e-7)
+    assert_array_equal(model.predict(points), [model.predict(point).item() for point in points])
+
+
 @pytest.mark.parametrize("columns", [1, 2])
 def test_a_robust_fit_is_the_weighted_fit_of_its_factors(rng, columns):
     x, y = sample(rng, 200, columns=columns)

@@ -131,7 +131,7 @@ impl Reading<'_> {
         // The share of a kernel that lies below the point is ½ + linear·z + cubic·z³.
         let (linear, cubic) = if kernel == Kernel::Uniform { (-0.5, 0.0) } else { (-0.75, 0.25) };
         sweep(points.len(), 50, &|first, found: &mut [f64]| {
-            let (mut slider, mut window, mut windows) = (Slider::<8, 1>::new(&sums), Window::default(), Vec::new());
+            let (mut slider, mut window, mut windows) = (Slider::new(&sums), Window::default(), Vec::new());
             for (found, points) in found.chunks_mut(WINDOWS).zip(points[first..].chunks(WINDOWS)) {
                 progress::checkpoint()?;
                 window.visit(x, &points[..found.len()], kernel.reach() * self.bandwidth, &mut windows);

@@ -257,7 +257,7 @@ impl<'a> Compact<'a> {
     }
 
     fn visit(&self, first: usize, points: &[f64], sink: &mut Sink) -> Result<()> {
-        let (mut slider, mut squares) = (Slider::<8, 2>::new(&self.weighted), Slider::<12, 1>::new(&self.squared));
+        let (mut slider, mut squares) = (Slider::new(&self.weighted), Slider::new(&self.squared));
         let (mut window, mut windows) = (Window::default(), Vec::with_capacity(WINDOWS));
         let mut batch = [LocalSums::default(); WINDOWS];
         for (start, points) in (0..).step_by(WINDOWS).zip(points.chunks(WINDOWS)) {

@@ -35,7 +35,7 @@ impl Line {
         let points = asked.as_ref().unwrap_or(sites);
         let ranked = sites.ranked()?;
         let totals = Totals::new(sites, pass, K == VARIANCE)?;
-        let sums = Sums::new(sites, &totals);
+        let sums = Sums::<N, H>::new(sites, &totals);
         // Only a neighbourhood of nothing but outliers needs the sums without the robust factors.
         let (plain_totals, plain_sums) = (Lazy::default(), Lazy::default());
         let plain = || {
@@ -43,8 +43,7 @@ impl Line {
             plain_sums.get(|| Ok(Sums::new(sites, totals)))
         };
         let found = sweep(points.x.len(), 100, &|first, found: &mut [[f64; K]]| {
-            let (mut slider, mut squares) =
-                (Slider::<N, 2, H>::new(&sums.weighted), Slider::<24, 1>::new(&sums.squared));
+            let (mut slider, mut squares) = (Slider::new(&sums.weighted), Slider::new(&sums.squared));
             let (mut windows, mut nearest, mut middle) = (Vec::with_capacity(WINDOWS), 0, 0);
             for (batch, (found, points)) in found.chunks_mut(WINDOWS).zip(points.x[first..].chunks(WINDOWS)).enumerate()
             {
@@ -91,12 +90,12 @@ impl Totals {
     }
 }
 
-struct Sums<'a> {
-    weighted: WindowSums<'a, 14, 2>,
+struct Sums<'a, const N: usize, const H: usize> {
+    weighted: WindowSums<'a, N, 2, H>,
     squared: WindowSums<'a, 24, 1>,
 }
 
-impl<'a> Sums<'a> {
+impl<'a, const N: usize, const H: usize> Sums<'a, N, H> {
     fn new(sites: &'a Sites, Totals([weights, responses, squares]): &'a Totals) -> Self {
         Self {
             weighted: WindowSums::new(&sites.x, [weights, responses], Profile::TRICUBE),
@@ -107,13 +106,13 @@ impl<'a> Sums<'a> {
 
 /// The findings from sums that lose no digits, with the rules for a neighbourhood that has little or no weight.
 #[inline(never)]
-fn carefully<'a, const K: usize>(
-    sums: &'a Sums<'a>,
-    plain: &dyn Fn() -> Result<&'a Sums<'a>>,
+fn carefully<'a, const K: usize, const N: usize, const H: usize>(
+    sums: &'a Sums<'a, N, H>,
+    plain: &dyn Fn() -> Result<&'a Sums<'a, N, H>>,
     window: &Window,
     degree: usize,
 ) -> Result<[f64; K]> {
-    let within = |sums: &Sums| {
+    let within = |sums: &Sums<N, H>| {
         let mut moments = sums.weighted.exact(window, window.center);
         let [total, first, second, _, fourth] = channel(&moments, 0);
         let floors = |share: f64| [0.0, share * second, share * fourth];
@@ -127,7 +126,7 @@ fn carefully<'a, const K: usize>(
         }
         Some(fit.findings(&moments, || sums.squared.exact(window, origin)))
     };
-    let on_edge = |sums: &Sums| {
+    let on_edge = |sums: &Sums<N, H>| {
         let moments = sums.weighted.of_edge(window);
         let floors = [0.0, UNDETERMINED * moments[2][0], UNDETERMINED * moments[4][0]];
         Some(
@@ -135,7 +134,7 @@ fn carefully<'a, const K: usize>(
                 .findings(&moments, || sums.squared.of_edge(window)),
         )
     };
-    for route in [&within as &dyn Fn(&Sums) -> _, &on_edge] {
+    for route in [&within as &dyn Fn(&Sums<N, H>) -> _, &on_edge] {
         if let Some(found) = route(sums) {
             return Ok(found);
         }

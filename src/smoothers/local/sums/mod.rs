@@ -1,5 +1,6 @@
 //! The weighted sums behind local fits and densities.
 
+mod anchor;
 pub(super) mod design;
 pub(super) mod exponential;
 pub(super) mod gauss_transform;

@@ -110,19 +110,20 @@ pub(super) fn vector<const N: usize, const C: usize>(sums: &PowerSums<N, C>, num
 
 /// Turns moments of t into those of `slope`·t.
 #[inline(always)]
-pub(super) fn scaled<const C: usize>(mut moments: Moments<C>, slope: f64) -> Moments<C> {
-    let squared = slope * slope;
-    for (moment, power) in moments[1..].iter_mut().zip([slope, squared, squared * slope, squared * squared]) {
+pub(super) fn scaled<const N: usize, const C: usize>(mut moments: PowerSums<N, C>, slope: f64) -> PowerSums<N, C> {
+    let mut power = slope;
+    for moment in &mut moments[1..] {
         moment.iter_mut().for_each(|moment| *moment *= power);
+        power *= slope;
     }
     moments
 }
 
 /// Turns moments of t into those of `offset` + t.
 #[inline(always)]
-pub(crate) fn shifted<const C: usize>(mut moments: Moments<C>, offset: f64) -> Moments<C> {
-    for done in 0..4 {
-        for j in (done + 1..5).rev() {
+pub(crate) fn shifted<const N: usize, const C: usize>(mut moments: PowerSums<N, C>, offset: f64) -> PowerSums<N, C> {
+    for done in 0..N - 1 {
+        for j in (done + 1..N).rev() {
             moments[j] = std::array::from_fn(|channel| moments[j][channel] + offset * moments[j - 1][channel]);
         }
     }

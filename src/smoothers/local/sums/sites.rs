@@ -1,13 +1,11 @@
 //! The distinct values of one column, and sweeps along them.
 
-use std::borrow::Cow;
-
 use bytemuck::Pod;
 
 use crate::numeric::simd::lesser;
 use crate::numeric::sort::{Sorted, argsort, gather};
 use crate::numeric::sum::sums;
-use crate::runtime::{Result, blank, memory, parallel, pass, pool, scatter};
+use crate::runtime::{Lazy, Result, blank, memory, parallel, pass, pool, scatter};
 
 /// The distinct values of a column in ascending order, so that tied rows are summed, and fitted, once.
 #[derive(Debug, Clone)]
@@ -17,6 +15,7 @@ pub(crate) struct Sites {
     order: Vec<u32>,
     /// The site of each of those, unless every row has its own.
     of_rank: Option<Vec<u32>>,
+    ranked: Lazy<Vec<f64>>,
 }
 
 impl Sites {
@@ -24,7 +23,7 @@ impl Sites {
         let Sorted { values: mut x, order } = argsort(column)?;
         let later = x.get(1..).unwrap_or_default();
         if sums([&x[..later.len()], later], |[a, b]| [if a == b { 1.0 } else { 0.0 }]) == [0.0] {
-            return Ok(Self { x, order, of_rank: None });
+            return Ok(Self { x, order, of_rank: None, ranked: Lazy::default() });
         }
         let mut of_rank = memory::zeros(order.len())?;
         let (mut site, mut previous) = (0, x[0]);
@@ -34,20 +33,23 @@ impl Sites {
             (x[site], previous, *of_rank) = (value, value, site as u32);
         }
         x.truncate(site + 1);
-        Ok(Self { x, order, of_rank: Some(of_rank) })
+        Ok(Self { x, order, of_rank: Some(of_rank), ranked: Lazy::default() })
     }
 
     /// The same sites for the rows put in ascending order, and that order.
     pub(crate) fn in_order(&self) -> Result<(Self, &[u32])> {
         let (x, of_rank) = (pass::copy(&self.x)?, self.of_rank.as_deref().map(pass::copy).transpose()?);
-        Ok((Self { x, order: memory::collect(0..self.order.len() as u32)?, of_rank }, &self.order))
+        Ok((
+            Self { x, order: memory::collect(0..self.order.len() as u32)?, of_rank, ranked: Lazy::default() },
+            &self.order,
+        ))
     }
 
     /// The values of all rows in ascending order.
-    pub(crate) fn ranked(&self) -> Result<Cow<'_, [f64]>> {
+    pub(crate) fn ranked(&self) -> Result<&[f64]> {
         Ok(match &self.of_rank {
-            None => Cow::Borrowed(&self.x),
-            Some(sites) => Cow::Owned(gather(&self.x, sites)?),
+            None => &self.x,
+            Some(sites) => self.ranked.get(|| gather(&self.x, sites))?,
         })
     }
 

@@ -15,6 +15,8 @@ use crate::numeric::simd::vectorized;
 
 /// Up to this many sites are summed one by one.
 pub(super) const FEW_SITES: usize = 24;
+/// The sites that a slider leaps over at once.
+pub(super) const BLOCK: usize = 512;
 
 /// The sites nearer than `radius` to `center`: those below it, and those from it on.
 #[derive(Debug, Clone, Default)]
@@ -65,20 +67,25 @@ struct Node<const N: usize, const C: usize> {
     sites: Range<usize>,
     /// The first of two neighbouring children, or 0.
     children: usize,
-    sums: OnceLock<Box<PowerSums<N, C>>>,
+    sums: Kept<N, C>,
 }
 
-/// `C` channels of values at ascending sites. `N` must pass the kernel's degree by at least 5.
-pub(crate) struct WindowSums<'a, const N: usize, const C: usize> {
+/// The power sums of a run of sites about its middle, in units of its width, once they have been needed.
+type Kept<const N: usize, const C: usize> = OnceLock<Box<PowerSums<N, C>>>;
+
+/// `C` channels of values at ascending sites. Only the moments up to `H` are right, and `N` must pass the kernel's
+/// degree by more than that.
+pub(crate) struct WindowSums<'a, const N: usize, const C: usize, const H: usize = 4> {
     pub(super) x: &'a [f64],
     pub(super) channels: [&'a [f64]; C],
     pub(super) profile: Profile,
     tree: OnceLock<Vec<Node<N, C>>>,
+    blocks: Vec<Kept<N, C>>,
 }
 
-impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
+impl<'a, const N: usize, const C: usize, const H: usize> WindowSums<'a, N, C, H> {
     pub(crate) fn new(x: &'a [f64], channels: [&'a [f64]; C], profile: Profile) -> Self {
-        Self { x, channels, profile, tree: OnceLock::new() }
+        Self { x, channels, profile, tree: OnceLock::new(), blocks: vec![OnceLock::new(); x.len() / BLOCK] }
     }
 
     /// The moments about `origin`, as accurate as sums taken term by term.
@@ -128,14 +135,35 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
         moments
     }
 
-    fn of_node(&self, node: &Node<N, C>, window: &Window, origin: f64, side: f64) -> Moments<C> {
-        let x = &self.x[node.sites.clone()];
-        let (middle, width) = (x[0].midpoint(x[x.len() - 1]), x[x.len() - 1] - x[0]);
-        let per_width = reciprocal(width);
-        let sums = node.sums.get_or_init(|| {
-            let sums = self.channels.map(|values| power_sums::<N>(x, &values[node.sites.clone()], middle, per_width));
-            Box::new(std::array::from_fn(|k| sums.map(|sums| sums[k])))
+    /// The sums of some sites, with their middle and the reciprocal of their width.
+    fn of_run<'k>(&self, sites: Range<usize>, kept: &'k Kept<N, C>) -> (&'k PowerSums<N, C>, f64, f64) {
+        let x = &self.x[sites.clone()];
+        let (middle, per_width) = (x[0].midpoint(x[x.len() - 1]), reciprocal(x[x.len() - 1] - x[0]));
+        // Summed outside the lock: threads want the same runs at the same time, and to wait would take longer.
+        let sums = kept.get().unwrap_or_else(|| {
+            let sums = self.channels.map(|values| power_sums::<N>(x, &values[sites.clone()], middle, per_width));
+            let sums = Box::new(std::array::from_fn(|k| sums.map(|sums| sums[k])));
+            kept.get_or_init(|| sums)
         });
+        (sums, middle, per_width)
+    }
+
+    /// Some `sums` of the powers of (x − `origin`)·`scale`, plus `sign` times those of a whole block.
+    pub(super) fn add_block(
+        &self,
+        sums: &PowerSums<N, C>,
+        sign: f64,
+        block: usize,
+        origin: f64,
+        scale: f64,
+    ) -> PowerSums<N, C> {
+        let (own, middle, per_width) = self.of_run(block * BLOCK..(block + 1) * BLOCK, &self.blocks[block]);
+        let moved = shifted(scaled(*own, scale / per_width), (middle - origin) * scale);
+        total(sums, &moved.map(|sums| sums.map(|sum| sign * sum)))
+    }
+
+    fn of_node(&self, node: &Node<N, C>, window: &Window, origin: f64, side: f64) -> Moments<C> {
+        let (sums, middle, per_width) = self.of_run(node.sites.clone(), &node.sums);
         let scale = reciprocal(window.radius);
         let slope = scale / per_width;
         vectorized(
@@ -143,7 +171,7 @@ impl<'a, const N: usize, const C: usize> WindowSums<'a, N, C> {
             || {
                 let kernel = self.profile.coefficients::<N>((middle - window.center) * scale, slope, side);
                 let mut weighing = Weighing::default();
-                weighing.add::<N, C, 4>(|number| vector(sums, number), |k| kernel[k]);
+                weighing.add::<N, C, H>(|number| vector(sums, number), |k| kernel[k]);
                 shifted(scaled(weighing.moments(), slope), (middle - origin) * scale)
             },
         )

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::deviation::{Profile, in_range};
 use super::matrix::{self, DependenceMatrixOptions};
 use crate::moments::map_columns;
-use crate::runtime::{Columns, NanPolicy, Result, Table, ensure, parallel, pass};
+use crate::runtime::{Columns, NanPolicy, Result, Table, check, ensure, parallel, pass};
 
 /// From this many series on, the weights are dependences and not Pearson correlations.
 pub(super) const DEPENDENCE_FROM: usize = 10;
@@ -30,7 +30,10 @@ pub fn normalize<'a>(x: impl Into<Table<'a>>, options: &NormalizeOptions) -> Res
 
 /// The same as [`normalize`] for separate samples, which may differ in length if `linear`.
 pub fn normalize_samples(x: &Columns, options: &NormalizeOptions) -> Result<Vec<Vec<f64>>> {
-    let scaled = |(sample, to_mean): (&[f64], MeanMove)| pass::map(sample, move |value| to_mean.apply(value));
+    let scaled = |(sample, to_mean): (&[f64], MeanMove)| {
+        let scaled = pass::map(sample, move |value| to_mean.apply(value))?;
+        check::in_range("x", &scaled).map(|()| scaled)
+    };
     x.iter().zip(mean_moves(x, options)?).map(scaled).collect()
 }
 

@@ -30,6 +30,13 @@ def test_a_negligible_mean_is_refused_by_name():
         nns.normalize({"a": [-0.3, 0.1, 0.2], "b": [1, 2, 4]})
 
 
+@pytest.mark.parametrize("wrap", [np.array, np.asfortranarray, lambda x: dict(enumerate(x.T))])
+def test_a_result_that_overflows_is_refused(wrap):
+    x = np.c_[[1, 1e-3, 1e-3, 1e-3, 1e-3, 1e-3], np.full(6, 1e308)]
+    with pytest.raises(ValueError, match="too large for float64"):
+        nns.normalize(wrap(x), linear=True)
+
+
 def test_containers_come_back(rng):
     frame = pd.DataFrame(rng.uniform(1, 2, (5, 2)), index=list("vwxyz"), columns=["a", "b"])
     scaled = nns.normalize(frame)
